@@ -1,0 +1,111 @@
+"""A model that runs in this process, converted once into the user's cache folder."""
+
+import hashlib
+import json
+import os
+import re
+import shutil
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+
+import ctranslate2
+import numpy as np
+from filelock import FileLock
+from tokenizers import Tokenizer
+
+from language.embeddings.base import ModelUnavailable
+from language.embeddings.conversion import SOURCE_FILES, convert
+
+BATCH = 16
+FINGERPRINT_BYTES = 4 * 2**20
+# Batches take turns on one replica, so the others are always free for a customer who is waiting.
+REPLICAS = min(max(os.cpu_count() or 2, 2), 8)
+
+
+class LocalModel:
+    def __init__(self, source: str, cache: Path) -> None:
+        self.source = source
+        self.folder = Path(source).expanduser()
+        self.name = _fingerprint(self.folder) if (self.folder / "model.safetensors").is_file() else source
+        self.converted = cache / "embeddings" / re.sub(r"[^\w@-]", "_", self.name)
+        self._runner: _Runner | None = None
+        self._loading = threading.Lock()
+
+    def prepare(self) -> None:
+        if not self.converted.exists():
+            try:
+                self._convert_once()
+            except ModelUnavailable:
+                raise
+            except Exception as error:  # The hub client and the file readers share no narrower base class.
+                raise ModelUnavailable(f"it could not be fetched or read ({error})") from error
+        self._loaded()
+
+    def encode(self, texts: Sequence[str]) -> np.ndarray:
+        return self._loaded().encode(texts)
+
+    def _convert_once(self) -> None:
+        self.converted.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{self.converted}.lock"):
+            if self.converted.exists():
+                return
+            source = self.folder if self.folder.is_dir() else self._download()
+            partial = Path(f"{self.converted}.partial")
+            shutil.rmtree(partial, ignore_errors=True)
+            partial.mkdir()
+            convert(source, partial)
+            partial.rename(self.converted)
+
+    def _download(self) -> Path:
+        from huggingface_hub import snapshot_download  # Slow to import, and needed once.
+
+        return Path(snapshot_download(self.source, allow_patterns=SOURCE_FILES))
+
+    def _loaded(self) -> "_Runner":
+        with self._loading:
+            if self._runner is None:
+                if not self.converted.exists():
+                    raise ModelUnavailable("it has not been fetched yet")
+                try:
+                    self._runner = _Runner(self.converted)
+                except Exception as error:  # The tokenizer raises a bare Exception.
+                    raise ModelUnavailable(f"its copy is damaged; delete {self.converted} ({error})") from error
+            return self._runner
+
+
+class _Runner:
+    def __init__(self, folder: Path) -> None:
+        pooling = json.loads((folder / "pooling.json").read_text())
+        self.first_token: bool = pooling["first_token"]
+        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self.tokenizer.no_padding()
+        self.tokenizer.enable_truncation(pooling["max_tokens"])
+        self.encoder = ctranslate2.Encoder(str(folder), inter_threads=REPLICAS, intra_threads=1)
+        self.batching = threading.Lock()
+
+    def encode(self, texts: Sequence[str]) -> np.ndarray:
+        tokens = [self.tokenizer.encode(text).ids for text in texts]
+        if len(tokens) == 1:
+            return np.array(self._forward(tokens))
+        by_length = np.argsort([len(ids) for ids in tokens])  # Texts of like length need little padding.
+        rows = []
+        for start in range(0, len(tokens), BATCH):
+            with self.batching:
+                rows += self._forward([tokens[place] for place in by_length[start : start + BATCH]])
+        return np.array(rows)[np.argsort(by_length)]
+
+    def _forward(self, batch: list[list[int]]) -> list[np.ndarray]:
+        output = self.encoder.forward_batch(batch)
+        states = np.asarray(output.last_hidden_state)
+        return [
+            rows[: 1 if self.first_token else len(ids)].mean(axis=0) for rows, ids in zip(states, batch, strict=True)
+        ]
+
+
+def _fingerprint(folder: Path) -> str:
+    """A name that changes when the folder's weights are replaced, and is the same on every host."""
+    weights = folder / "model.safetensors"
+    with weights.open("rb") as file:
+        file.seek(max(0, weights.stat().st_size - FINGERPRINT_BYTES))
+        return f"folder@{hashlib.sha256(file.read()).hexdigest()[:16]}"

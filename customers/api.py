@@ -1,0 +1,97 @@
+"""What every API view shares: roles, the customer in the address, lists and errors."""
+
+import logging
+from collections.abc import Collection, Mapping
+from functools import cache
+from typing import Any, ClassVar, cast
+
+from django.db import InterfaceError, OperationalError
+from django.db.models import QuerySet
+from drf_spectacular.utils import OpenApiParameter, extend_schema_serializer
+from rest_framework import serializers
+from rest_framework.exceptions import APIException, NotAuthenticated, NotFound, PermissionDenied
+from rest_framework.pagination import CursorPagination
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView, exception_handler
+
+from customers.identity import CustomerGone
+from customers.models import Customer, Role, Token
+
+PAGE_SIZE = 200
+CURSOR = OpenApiParameter("cursor", str, description="Set in the `next` address of a list.")
+logger = logging.getLogger(__name__)
+
+
+class Conflict(APIException):
+    status_code = 409
+
+
+class Text(serializers.CharField):
+    """A JSON string. DRF's own field would take a number too."""
+
+    def to_internal_value(self, data: Any) -> str:
+        if not isinstance(data, str):
+            self.fail("invalid")
+        return super().to_internal_value(data)
+
+
+@cache
+def page_of(item: type[serializers.Serializer]) -> type[serializers.Serializer]:
+    """The shape of a list, for `@extend_schema`."""
+    fields = {"results": item(many=True), "next": serializers.URLField(allow_null=True)}
+    name = f"{item.__name__.removesuffix('Serializer')}List"
+    return extend_schema_serializer(many=False)(type(name, (serializers.Serializer,), fields))
+
+
+class RoleView(APIView):
+    """`roles` says, for each method, which tokens may call it."""
+
+    roles: ClassVar[Mapping[str, Collection[Role]]] = {}
+
+    @property
+    def token(self) -> Token:
+        return cast(Token, self.request.auth)
+
+    def check_permissions(self, request: Request) -> None:
+        if request.auth is None:
+            raise NotAuthenticated
+        allowed = self.roles.get("GET" if request.method == "HEAD" else request.method or "")
+        if allowed is None:
+            self.http_method_not_allowed(request)
+        elif self.token.role not in allowed:
+            raise PermissionDenied(f"This needs a token with the role {' or '.join(sorted(allowed))}.")
+
+    def customer_for(self, external_id: str) -> Customer:
+        """To a customer's token, everybody else looks as if they did not exist."""
+        if self.token.customer is None:
+            customer = Customer.objects.filter(external_id=external_id, erasing_since=None).first()
+        else:
+            customer = self.token.customer if self.token.customer.external_id == external_id else None
+        if customer is None:
+            raise NotFound("No such customer.")
+        return customer
+
+    def valid(self, serializer: type[serializers.Serializer], data: Any = None, **options: Any) -> Any:
+        """The request's body (or `data`), validated."""
+        checked = serializer(data=self.request.data if data is None else data, **options)
+        checked.is_valid(raise_exception=True)
+        return checked.validated_data
+
+    def page(
+        self, rows: QuerySet[Any], serializer: type[serializers.Serializer], *, ordering: str = "pk", **context: Any
+    ) -> Response:
+        pages = CursorPagination()
+        pages.page_size, pages.ordering = PAGE_SIZE, ordering
+        results = serializer(pages.paginate_queryset(rows, self.request), many=True, context=context).data
+        return Response({"results": results, "next": pages.get_next_link()})
+
+
+def explain_exception(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, CustomerGone):
+        error = NotFound("This customer has been erased.")
+    elif isinstance(error, OperationalError | InterfaceError):
+        logger.error("The database is unavailable", exc_info=error)
+        detail = "The database is unavailable or full. Send the same request again shortly."
+        return Response({"detail": detail}, status=503, headers={"Retry-After": "2"})
+    return exception_handler(error, context)

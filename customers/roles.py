@@ -1,0 +1,4 @@
+GRANTS = {
+    "support": ["view_customer"],
+    "compliance": ["view_customer", "view_auditevent"],
+}

@@ -1,0 +1,24 @@
+from datetime import timedelta
+
+from django.core.cache import cache
+from django.db.models import Q
+from django.utils import timezone
+
+from jobs.models import Job
+from jobs.queue import periodic, send
+
+RESEND_AFTER = timedelta(seconds=10)
+BATCH = 500
+PULSE_KEY = "worker:pulse"
+
+
+@periodic(2)
+def sweep() -> None:
+    """Sends what the broker lost, what a dead worker held, and what has come due."""
+    now = timezone.now()
+    missed = Job.objects.claimable().filter(Q(sent_at=None) | Q(sent_at__lt=now - RESEND_AFTER))
+    if rows := list(missed.order_by("due_at").values_list("kind", "pk")[:BATCH]):
+        Job.objects.filter(pk__in=[pk for _, pk in rows]).update(sent_at=now)
+    for kind, pk in rows:
+        send(kind, pk)
+    cache.set(PULSE_KEY, now.isoformat(), 30)

@@ -1,0 +1,73 @@
+"""Who answers a session: the assistant, nobody yet, or a member of staff. The customer is told of each change."""
+
+from dataclasses import replace
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+
+from sessions_app import changes, lifecycle, messages, transitions
+from sessions_app.models import Message, Session
+from shop import webhooks
+
+
+def in_language_of(session: Session) -> translation.override:
+    return translation.override("zh-hans" if session.language == "zh" else "en")
+
+
+def notify(session: Session, text: str, **extras: object) -> Message:
+    """A line from the shop that is nobody's answer, on a locked session."""
+    return messages.append_locked(session, Message.Role.ASSISTANT, text, extras={"notice": True, **extras})
+
+
+def request(session: Session, reason: str) -> None:
+    """On a locked session. The reply of the turn that asks for this tells the customer."""
+    if session.handler == Session.Handler.ASSISTANT:
+        changes.announce(session, handler=Session.Handler.WAITING, handoff_reason=reason, handed_off_at=timezone.now())
+        payload = {"session_id": str(session.pk), "customer_id": session.customer.external_id, "reason": reason}
+        webhooks.emit("handoff", payload, customer=session.customer)
+
+
+@transaction.atomic
+def take_over(session: Session, user: User) -> None:
+    """From here on, a reply that the assistant is still making is discarded."""
+    changes.lock(session)
+    if session.handler == Session.Handler.STAFF and session.assignee_id == user.pk:
+        return
+    changes.announce(
+        session,
+        handler=Session.Handler.STAFF,
+        assignee_id=user.pk,
+        handoff_reason=session.handoff_reason or "taken_over",
+        handed_off_at=session.handed_off_at or timezone.now(),
+    )
+    transitions.save(session, replace(transitions.load(session), stop_reason="handoff"), "taken over by staff")
+    with in_language_of(session):
+        notify(session, _("%(name)s has joined the chat.") % {"name": user.first_name or _("A member of our team")})
+
+
+@transaction.atomic
+def reply_as_staff(session: Session, user: User, text: str, *, client_id: str = "") -> Message:
+    take_over(session, user)
+    return messages.append(session, Message.Role.STAFF, text, client_id=client_id, author=user, speaker=user.first_name)
+
+
+@transaction.atomic
+def hand_back(session: Session) -> None:
+    changes.lock(session)
+    if session.handler == Session.Handler.ASSISTANT:
+        return
+    changes.announce(session, handler=Session.Handler.ASSISTANT, assignee_id=None)
+    transitions.save(session, transitions.load(session).handed_back(), "handed back to the assistant")
+    with in_language_of(session):
+        notify(session, _("You are chatting with the assistant again."))
+
+
+@transaction.atomic
+def resolve(session: Session) -> None:
+    changes.lock(session)
+    if session.status == Session.Status.OPEN:
+        with in_language_of(session):
+            notify(session, _("Our team has marked this chat as resolved."))
+        lifecycle.close_session(session)

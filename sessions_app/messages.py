@@ -1,0 +1,34 @@
+"""The way in for every live message: masked, stored once, announced."""
+
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from sessions_app import changes, signals
+from sessions_app.models import Message, Session
+from shop.masking import mask
+
+
+class SessionEnded(Exception):
+    pass
+
+
+@transaction.atomic
+def append(session: Session, role: str, text: str, *, client_id: str = "", **fields: Any) -> Message:
+    """A repeated `client_id` returns the first message. Only the shop's side may add to a session that has ended."""
+    changes.lock(session)
+    if client_id and (first := session.messages.filter(client_id=client_id).exclude(client_id="").first()):
+        return first
+    if role == Message.Role.CUSTOMER and session.status != Session.Status.OPEN:
+        raise SessionEnded
+    return append_locked(session, role, text, client_id=client_id, **fields)
+
+
+def append_locked(session: Session, role: str, text: str, **fields: Any) -> Message:
+    """For a caller that already holds `changes.lock`."""
+    customer = session.customer
+    message = Message.objects.create(session=session, customer=customer, role=role, text=mask(customer, text), **fields)
+    changes.announce(session, message=message, last_active_at=timezone.now())
+    signals.messages_stored.send(Session, session=session, messages=[message])
+    return message

@@ -1,0 +1,1 @@
+GRANTS = {"support": ["view_session", "change_session", "view_message", "view_transition"]}

@@ -1,0 +1,117 @@
+import uuid
+from itertools import count
+
+import pytest
+from django.contrib.auth.models import Group, User
+from django.core.cache import caches
+from django.test import Client
+from hypothesis import settings as hypothesis_settings
+from rest_framework.test import APIClient
+
+from customers import identity, tokens
+from customers.models import Customer, Role
+from jobs.models import Job
+from jobs.queue import KINDS
+from sessions_app import lifecycle
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _empty_caches():
+    for cache in caches.all():
+        cache.clear()
+
+
+@pytest.fixture
+def make_customer(db):
+    def make(external_id=None, **fields):
+        customer = identity.enrol(external_id or f"c{uuid.uuid4().hex[:10]}")
+        Customer.objects.filter(pk=customer.pk).update(**fields)
+        customer.refresh_from_db()
+        return customer
+
+    return make
+
+
+@pytest.fixture
+def customer(make_customer):
+    return make_customer()
+
+
+@pytest.fixture
+def session(customer):
+    return lifecycle.open_session(customer)
+
+
+@pytest.fixture
+def api(db):
+    """api("service") or api(customer): a JSON client with such a token."""
+
+    def client(who):
+        secret = tokens.issue(Role.CUSTOMER, customer=who) if isinstance(who, Customer) else tokens.issue(who)
+        return APIClient(headers={"Authorization": f"Bearer {secret}"})
+
+    return client
+
+
+@pytest.fixture
+def staff(db):
+    """staff("support"): a client signed in to the admin with that role; the account is its `.user`."""
+    numbers = count(1)
+
+    def client(role):
+        signed_in = Client()
+        signed_in.user = User.objects.create_user(f"{role}{next(numbers)}", is_staff=True)
+        signed_in.user.groups.add(Group.objects.get(name=role))
+        signed_in.force_login(signed_in.user, "django.contrib.auth.backends.ModelBackend")
+        return signed_in
+
+    return client
+
+
+@pytest.fixture
+def settle(db):
+    """Runs due jobs here until none is left. A job that fails fails the test, unless `failures=True`."""
+
+    def run(failures=False):
+        for _ in range(10_000):
+            row = Job.objects.claimable().order_by("due_at", "pk").first()
+            if row is None:
+                return
+            KINDS[row.kind].run(row.pk)
+            failed = Job.objects.filter(pk=row.pk).exclude(error="").first()
+            assert failures or not failed, f"{row.kind} failed with {failed.error}"
+        raise AssertionError("the jobs keep asking for each other")
+
+    return run
+
+
+class Chat:
+    """A customer talking through the API."""
+
+    def __init__(self, customer, client, settle):
+        self.customer, self.client, self.settle = customer, client, settle
+        self.session_id = client.post("/api/v1/sessions", {}).json()["id"]
+
+    def say(self, text, **body):
+        body = {"text": text, "client_id": uuid.uuid4().hex, **body}
+        response = self.client.post(f"/api/v1/sessions/{self.session_id}/messages", body)
+        assert response.status_code == 200, response.content
+        return response.json()
+
+    def come_back(self):
+        self.client.post(f"/api/v1/sessions/{self.session_id}/close", {})
+        self.settle()
+        self.session_id = self.client.post("/api/v1/sessions", {}).json()["id"]
+
+
+@pytest.fixture
+def make_chat(api, settle):
+    return lambda customer: Chat(customer, api(customer), settle)
+
+
+@pytest.fixture
+def chat(make_chat, customer):
+    return make_chat(customer)

@@ -1,0 +1,1 @@
+"""Personal values, encrypted with keys that are kept outside the database."""

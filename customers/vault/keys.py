@@ -33,7 +33,7 @@ class Keys:
 
 
 def path() -> Path:
-    return Path(settings.VAULT_KEY_FILE or Path(settings.DATA_DIR) / "vault-keys.json")
+    return Path(settings.VAULT_KEY_FILE or Path(settings.DATA_DIR) / "keys" / "vault.json")
 
 
 def load() -> Keys:
@@ -82,7 +82,7 @@ def _create(file: Path) -> None:
 
 def _draft(keys: Keys) -> Path:
     """A complete file with mode 0600 beside the key file, ready to take its place in one step."""
-    path().parent.mkdir(parents=True, exist_ok=True)
+    path().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with tempfile.NamedTemporaryFile("w", dir=path().parent, delete=False) as draft:
         json.dump(asdict(keys), draft)
         draft.flush()

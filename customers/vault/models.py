@@ -20,7 +20,6 @@ class VaultEntry(models.Model):
         verbose_name_plural = _("contact and identity details")
         constraints = [
             models.UniqueConstraint(fields=["customer", "kind", "code"], name="vault_one_value_a_reference"),
-            models.UniqueConstraint(fields=["customer", "digest"], name="vault_one_reference_a_value"),
         ]
 
     def __str__(self) -> str:

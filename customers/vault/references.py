@@ -77,7 +77,7 @@ def obscure(kind: str, value: str) -> str:
 
 def _entry(customer: Customer, kind: str, value: str) -> VaultEntry:
     digest = crypto.blind_index(kind, value)
-    entries = list(VaultEntry.objects.filter(customer=customer, kind=kind).defer("value"))
+    entries = list(VaultEntry.objects.filter(customer=customer, kind=kind).defer("value").order_by("pk"))
     if known := next((entry for entry in entries if entry.digest == digest), None):
         return known
     # Keyed by the customer too, so that references do not show two customers to share a value.

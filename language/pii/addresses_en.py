@@ -29,7 +29,7 @@ _LEAD = rf"{_START}(?:{_FLAT}{_GAP}){{0,2}}"
 _ANY_STREET = rf"(?:{words('street')}|{words('street_or_noun')})"
 _PARTICLE = words("name_particle")
 _STREET = re.compile(
-    rf"{_LEAD}(?:{_HOUSE}(?:{_WORD}\.? ){{1,4}}{words('street')}"
+    rf"{_LEAD}(?:{_HOUSE}(?:{_WORD}\.? ){{1,4}}{words('street')}(?! {words('goods')})"
     rf"|{_HOUSE}(?:{_NAME}\.? ){{1,4}}(?=[A-Z]){words('street_or_noun')}"
     rf"|{_HOUSE}(?:{_WORD} ){{1,4}}{words('street_or_noun')}(?={_GAP}{_FLAT}|(?:,? {_WORD}){{1,4}},? {_POSTCODE})"
     rf"|{_HOUSE}{words('street_first')}\.?(?: {_PARTICLE}){{0,2}}(?: {_WORD})(?: {_NAME}){{0,3}}"

@@ -22,13 +22,16 @@ _REGION = re.compile(
     rf"|(?:(?!{words('place')})[{_HAN}]){{1,5}}?(?:自治[州县]|省|市(?!场)|县|(?<![小社校园厂业])区))[ -]{{0,3}}){{1,6}}"
 )
 _HOUSE = re.compile(
-    rf"[{_HAN}]{words('road')}[东南西北中]?(?:{_COUNT}段)? ?(?:{_COUNT}(?:-[0-9]{{1,4}})? ?[号弄]|[0-9]{{1,5}}$)"
+    rf"[{_HAN}](?:{words('road')}|里)[东南西北中]?(?:{_COUNT}段)? ?(?:{_COUNT}(?:-[0-9]{{1,4}})? ?[号弄]|[0-9]{{1,5}}$)"
     rf"|{_COUNT} ?(?:号楼|号院|[栋幢]|单元)[ -]?{_COUNT}|[{_HAN}]{{2}}{_COUNT}(?:号楼|号院|[栋幢]|单元)"
     rf"|[0-9]{{3,4}}室|{words('place')} ?{_COUNT}(?:[号栋幢座楼层室组期]|-[0-9])"
 )
-_PLACE = re.compile(rf"[{_HAN}A-Za-z0-9]{{2}}(?:{words('road')}|{words('place')})|[0-9][号楼室]")
-_EDGE = re.compile(rf"(?:{words('before_address')}|[ #()/~-]){{0,6}}")
+_PLACE = re.compile(
+    rf"[{_HAN}A-Za-z0-9]{{2}}(?:{words('road')}|{words('place')})|[0-9][号楼室]|[{_HAN}][0-9]{{1,3}}(?:-[0-9]{{1,4}}){{2}}"
+)
+_EDGE = re.compile(rf"(?:[A-Za-z0-9-]{{5,30}}+(?![号弄室])|{words('before_address')}|[ #()/~-]){{0,6}}")
 _CONTINUES = re.compile(r"[ ,、]{1,3}")
+_GOES_ON = re.compile(rf"(?!电话|手机|联系|收[件货]人|谢谢)[{_HAN}?]")
 _LONGEST = 120
 
 
@@ -39,7 +42,7 @@ def find(text: str) -> Iterator[Span]:
     for left, right, announced in _pieces(text):
         piece = _LOOKALIKE.sub(lambda word: "某" * len(word[0]), text[left:right])
         joined = end > start and bool(_CONTINUES.fullmatch(text, end, left))
-        is_address = _is_address(piece, expected=announced or joined)
+        is_address = _is_address(piece, expected=announced or joined, final=not _GOES_ON.match(text, right))
         if found and not (joined and is_address):
             yield Span(Kind.ADDRESS, start, end)
             found = joined = False
@@ -69,12 +72,13 @@ def _pieces(text: str) -> Iterator[tuple[int, int, bool]]:
         position, announced = cut.end(), announced or bool(cut["announces"])
 
 
-def _is_address(piece: str, *, expected: bool) -> bool:
+def _is_address(piece: str, *, expected: bool, final: bool) -> bool:
     if _HOUSE.search(piece):
         return True
     region = _REGION.match(piece)
     finer = piece[region.end() :] if region else piece
     if _PLACE.search(piece, max(0, len(piece) - len(finer) - 2)) and finer:
         return expected or bool(region) or len(_PLACE.findall(piece)) > 1
-    levels = len(re.findall(rf"{words('region')}[省市]?|[省市区县]", region[0])) if region else 0
-    return len(finer) >= 3 and levels + expected >= 2 and bool(region and re.search("[区县]|市.+市", region[0]))
+    # A name of no known form after a district is a place too, unless the sentence goes on to ask something.
+    in_district = bool(region and re.search("..[区县]|市.+市", region[0]))
+    return in_district and len(finer) >= 3 and final and (expected or len(piece) - len(finer) >= 5)

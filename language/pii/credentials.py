@@ -7,7 +7,7 @@ from language.pii.spans import Kind, Span
 from language.pii.vocabulary import words
 
 _PASSWORD = re.compile(
-    rf"{words('password')}(?:{words('password_owner')})? ?(?P<link>(?:(?:{words('becomes')}|[:=,-]) ?){{0,4}}+)\n?"
+    rf"{words('password')}(?: {words('password_owner')})? ?(?P<link>(?:(?:{words('becomes')}|[:=,-]) ?){{0,4}}+)\n?"
     r"""(?:"(?P<quoted>[^"\n\0]{1,128})"|(?P<value>[!-~]{3,128}))"""
 )
 _PASSWORD_FIRST = re.compile(rf"(?<![!-~])(?P<value>[!-~]{{4,128}}+) ?{words('is_my')} ?{words('password')}")

@@ -4,7 +4,7 @@ A number is judged by its form and checksum, and by what the words next to it ca
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import phonenumbers
 from stdnum import luhn
@@ -20,14 +20,16 @@ _HARMLESS = re.compile(
 _RUN = re.compile(r"(?:\(?\+ ?)?\(?[0-9]++(?:(?:\) ?[.-]?| ?\(| - |  |[ .-])\(?[0-9]++)*+(?:[Xx](?![A-Za-z0-9]))?")
 _GROUP = re.compile(r"(?:\(?\+ ?)?\(?[0-9]+[Xx]?")
 _EXTENSION = re.compile(r"(?i) ?(?:x|ext\.?|extension|转|分机) ?[0-9]{1,6}(?![0-9])")
-_MOST_GROUPS = 19
+_MOST_GROUPS = 5
 
 _FILLER = rf"(?:{words('filler')}|[ :#.\"'(-]){{0,10}}+"
-_LISTED = rf"(?:[A-Za-z0-9-]{{4,24}}+(?:{words('and')}|[ ,、/]){{1,3}}+){{0,3}}"
+_LISTED = rf"(?:[A-Za-z]{{0,4}}[0-9][A-Za-z0-9-]{{3,24}}+(?:{words('and')}|[ ,、/]){{1,3}}+){{0,3}}"
 _ORDER_BEFORE = re.compile(rf"(?:{words('order')}{_FILLER}(?P<listed>{_LISTED})|#)[A-Za-z]{{0,4}}$")
 _ORDER_AFTER = re.compile(rf" ?(?:{words('order_after')}|{words('unit')})")
 _CUES = {Kind.PHONE: "phone", Kind.CARD: "card", Kind.BANK: "bank", Kind.ID: "document"}
 _CUE = re.compile("|".join(f"(?P<{kind}>{words(name)})" for kind, name in _CUES.items()))
+_LABEL_BEFORE = re.compile(rf"{words('phone_label')}[ :]{{1,3}}\Z")
+_LABEL_AFTER = re.compile(rf"[ (-]{{1,3}}{words('phone_label')}")
 _CUED_LENGTHS = {Kind.PHONE: range(7, 16), Kind.CARD: range(12, 20), Kind.BANK: range(8, 21), Kind.ID: range(7, 19)}
 _REACH = 60
 
@@ -36,10 +38,9 @@ _CHINESE_MOBILE = re.compile(r"(?:(?:00)?86)?1[3-9][0-9]{9}")
 _SSN = re.compile(r"[0-9]{3}([ .-])[0-9]{2}\1[0-9]{4}")
 _CARD_ISSUER = re.compile(r"(?:4|5|6|3[04-9]|2[2-7]|1800|2131)[0-9]{11,}")
 _CARD_LAYOUT = re.compile(r"[0-9]{4}([ -])(?:[0-9]{4}\1[0-9]{4}\1[0-9]{4}(?:\1[0-9]{1,3})?|[0-9]{6}\1[0-9]{4,5})")
-_PHONE_LAYOUT = re.compile(
-    r"(?:(?:00)?1[ .-]?)?(?:\([0-9]{3}\) ?|[0-9]{3}[ .-])[0-9]{3}[ .-][0-9]{4}"  # North America
-    r"|\(?0[0-9]{2,3}(?:\) ?|[ -])[0-9]{3,4}[ -]?[0-9]{4}"  # an area code, as in China and Britain
-)
+_MOBILE_LAYOUT = re.compile(r"1[3-9][0-9][ -]?[0-9]{4}[ -]?[0-9]{4}")
+_NORTH_AMERICAN = re.compile(r"(?:(?:00)?1[ .-]?)?(?:\([0-9]{3}\) ?|[0-9]{3}[ .-])[0-9]{3}[ .-][0-9]{4}")
+_WITH_AREA_CODE = re.compile(r"\(?0[0-9]{2,3}(?:\) ?|[ -])[0-9]{3,4}[ -]?[0-9]{4}")
 
 
 def find(text: str) -> Iterator[Span]:
@@ -61,44 +62,45 @@ def _in_run(text: str, start: int, end: int) -> Iterator[Span]:
     start = groups[0].start()
     written, before, after = text[start:end], text[max(0, start - _REACH) : start], text[end : end + _REACH]
     order = _ORDER_BEFORE.search(before)
-    # A number that merely follows an order number ("order 1001, 138…") may be the phone that goes with it.
-    called_order = (order and not order["listed"]) or _ORDER_AFTER.match(after)
-    if called_order and not written.startswith("+"):
-        yield from _side_by_side(text, groups[1:] if len(groups[0][0]) > 4 or len(groups) < 3 else [], beside=True)
-    elif re.search(r"[A-Za-z]$", before) and not _named(before[-10:], ""):
-        yield from _side_by_side(text, groups[1:], beside=True)  # SF1234567890 is a parcel
-    elif kind := _judge(written, _named(before, after), listed=bool(order)):
+    glued = re.search(r"[A-Za-z]\Z", before) and not _named(before[-10:], "")  # SF1234567890 is a parcel
+    if written[0] != "+" and (order or glued or _ORDER_AFTER.match(after)):
+        # What merely follows an order number ("order 1001, 138…") may be the phone number that goes with it.
+        yield from _side_by_side(text, groups if order and order["listed"] else groups[1:], _plain_phone)
+    elif kind := _judge(written, _named(before, after)):
         yield Span(kind, start, end)
     else:
-        yield from _side_by_side(text, groups)
+        yield from _side_by_side(text, groups, _by_form)
 
 
-def _side_by_side(text: str, groups: list[re.Match[str]], *, beside: bool = False) -> Iterator[Span]:
-    """Numbers of unmistakable form among others. `beside` an order number, only phone numbers count."""
+def _side_by_side(text: str, groups: list[re.Match[str]], judge: Callable[[str], Kind | None]) -> Iterator[Span]:
+    """Numbers of unmistakable form among others, the longest first."""
     first = 0
     while first < len(groups):
-        for last in reversed(range(first, min(first + 5, len(groups)))):
+        for last in reversed(range(first, min(first + _MOST_GROUPS, len(groups)))):
             start, end = groups[first].start(), groups[last].end()
-            kind = _by_form(text[start:end])
-            if kind and (kind is Kind.PHONE or not beside):
+            if kind := judge(text[start:end]):
                 yield Span(kind, start, end)
                 first = last
                 break
         first += 1
 
 
+def _plain_phone(written: str) -> Kind | None:
+    return Kind.PHONE if _MOBILE_LAYOUT.fullmatch(written) or _NORTH_AMERICAN.fullmatch(written) else None
+
+
 def _named(before: str, after: str) -> Kind | None:
     """What the nearest cue calls the number. One before it counts for more than one after."""
+    if _LABEL_BEFORE.search(before) or _LABEL_AFTER.match(after):
+        return Kind.PHONE
     cues = list(_CUE.finditer(re.split(r"[。!?]|[0-9]{5}", before)[-1]))
     cue = cues[-1] if cues else _CUE.search(re.split(r"[。!?.,0-9]", after)[0][:24])
     return Kind(cue.lastgroup) if cue and cue.lastgroup else None
 
 
-def _judge(written: str, named: Kind | None, *, listed: bool) -> Kind | None:
+def _judge(written: str, named: Kind | None) -> Kind | None:
     digits = re.sub(r"[^0-9]", "", written)
     form = _by_form(written)
-    if listed:
-        return form if form is Kind.PHONE else None
     if form or _is_series(written):
         return form
     if named and len(digits) in _CUED_LENGTHS[named]:
@@ -116,7 +118,7 @@ def _by_form(written: str) -> Kind | None:
         return Kind.ID
     if _is_series(written):
         return None
-    if _CHINESE_MOBILE.fullmatch(compact) or _PHONE_LAYOUT.fullmatch(written):
+    if _CHINESE_MOBILE.fullmatch(compact) or _NORTH_AMERICAN.fullmatch(written) or _WITH_AREA_CODE.fullmatch(written):
         return Kind.PHONE
     if 13 <= len(compact) <= 19 and _CARD_ISSUER.fullmatch(compact) and luhn.is_valid(compact):
         return Kind.CARD
@@ -126,7 +128,7 @@ def _by_form(written: str) -> Kind | None:
 def _is_series(written: str) -> bool:
     """Sizes and measurements: 38 39 40 41, 160-165-170, 100000-200000."""
     groups = re.findall(r"[0-9]+", written)
-    if len(groups) < 2 or written[0] in "0+(" or len(groups) > _MOST_GROUPS:
+    if len(groups) < 2 or written[0] in "0+(":
         return False
     alike = len(set(map(len, groups))) == 1
     if len(groups) == 2:

@@ -34,7 +34,6 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "contact and identity details",
                 "constraints": [
                     models.UniqueConstraint(fields=("customer", "kind", "code"), name="vault_one_value_a_reference"),
-                    models.UniqueConstraint(fields=("customer", "digest"), name="vault_one_reference_a_value"),
                 ],
             },
         ),

@@ -1,0 +1,4 @@
+from customers.holdings import impersonal
+from shop.articles.models import Article, Passage
+
+impersonal(Article, Passage)

@@ -1,0 +1,4 @@
+GRANTS = {
+    "support": ["view_article"],
+    "supervisor": ["add_article", "change_article", "delete_article"],
+}

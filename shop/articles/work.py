@@ -1,0 +1,35 @@
+from django.db import transaction
+from django.db.models import QuerySet
+
+from jobs.queue import job, periodic
+from language import embeddings
+from shop.articles import nearest
+from shop.articles.models import Passage
+
+BATCH = 64
+
+
+@job("articles.embed")
+def embed_passages(ref: str) -> None:
+    """Give every passage a vector of the present model."""
+    model = embeddings.model_name()
+    while batch := list(unembedded().select_related("article").order_by("pk")[:BATCH]):
+        vectors = embeddings.embed([f"{passage.article.title}\n{passage.text}".strip() for passage in batch])
+        if vectors is None:
+            return
+        nearest.ensure_index(vectors.shape[1])
+        with transaction.atomic():
+            for passage, vector in zip(batch, vectors, strict=True):
+                Passage.objects.filter(pk=passage.pk).update(vector=vector, vector_model=model)
+
+
+@periodic(60)
+def catch_up() -> None:
+    """After a change of model, or a spell without one."""
+    if unembedded().exists():
+        embed_passages.enqueue()
+
+
+def unembedded() -> QuerySet[Passage]:
+    model = embeddings.model_name()
+    return Passage.objects.exclude(vector_model=model) if model else Passage.objects.none()

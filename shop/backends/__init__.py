@@ -1,0 +1,60 @@
+"""The interface to a shop's back end. The default has nothing to tell: the local tables are the shop."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from django.conf import settings
+from django.utils.module_loading import import_string
+
+from shop.models import Order
+from shop.records import OrderRecord
+
+# A job waits three times longer after each failure, up to an hour, so this many ride out a day's outage.
+ATTEMPTS_IN_A_DAY = 32
+
+
+class ShopUnavailable(Exception):
+    """The back end gave no usable answer. Trying again later may work."""
+
+
+class ShopRefused(ShopUnavailable):
+    """The back end answered no. Trying again will not help until somebody puts it right."""
+
+
+class Backend:
+    """Subclass this and name the class in SHOP_BACKEND.
+
+    A subclass is never called inside a transaction. A write may be repeated after a crash, and must then do no harm.
+    """
+
+    def fetch(self, order: Order) -> OrderRecord | None:
+        """The order as it is now, or None to use the stored copy."""
+        return None
+
+    def changed_since(self, moment: datetime | None) -> Iterator[list[OrderRecord]]:
+        """Pages of the orders modified since `moment` (all, for None), oldest change first."""
+        return iter(())
+
+    def cancel(self, order: Order) -> None:
+        """Cancel an order that has not shipped. This must move no money."""
+
+    def change_address(self, order: Order, address: str) -> None:
+        """Send an order that has not shipped somewhere else."""
+
+    def refund(self, order: Order, reference: str) -> None:
+        """Repay what is left of the order, once for each `reference`. Only called after staff approve."""
+
+
+def backend_path() -> str:
+    """The class of the live back end, or "" when the local tables are the shop."""
+    if settings.WOOCOMMERCE_URL and not settings.SHOP_BACKEND:
+        return "shop.backends.woocommerce.WooCommerce"
+    return settings.SHOP_BACKEND
+
+
+def is_live() -> bool:
+    return bool(backend_path())
+
+
+def backend() -> Backend:
+    return import_string(backend_path())() if is_live() else Backend()

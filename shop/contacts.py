@@ -1,0 +1,32 @@
+"""Keyed hashes of an order's e-mail address and phone number, the same however they were typed."""
+
+import re
+import unicodedata
+
+from django.db.models import Q, QuerySet
+
+from customers.vault.crypto import keyed_hash
+from shop.models import Order
+
+# The last nine digits are the same with and without a country code or a trunk prefix.
+PHONE_DIGITS = 9
+SHORTEST_PHONE = 7
+
+
+def email_index(text: str) -> str:
+    email = unicodedata.normalize("NFKC", text).strip().lower()
+    return keyed_hash("order-email", email) if "@" in email else ""
+
+
+def phone_index(text: str) -> str:
+    digits = re.sub(r"[^0-9]", "", unicodedata.normalize("NFKC", text))
+    if len(digits) < SHORTEST_PHONE or "@" in text or "*" in text:
+        return ""
+    return keyed_hash("order-phone", digits[-PHONE_DIGITS:])
+
+
+def orders_with(contact: str) -> QuerySet[Order]:
+    """The orders placed with this e-mail address or phone number."""
+    indexes = {"email_index": email_index(contact), "phone_index": phone_index(contact)}
+    known = {name: index for name, index in indexes.items() if index}
+    return Order.objects.filter(Q(**known)) if known else Order.objects.none()

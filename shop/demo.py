@@ -1,0 +1,60 @@
+"""The customers and orders of `serve --demo`."""
+
+import tomllib
+from dataclasses import dataclass
+from datetime import timedelta
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from customers import identity
+from customers.vault import ledger
+from shop import orders
+from shop.records import Item, OrderRecord
+
+
+@dataclass(frozen=True)
+class DemoCustomer:
+    external_id: str
+    name: str
+    language: str
+
+
+PEOPLE = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))["customers"]
+CUSTOMERS = [DemoCustomer(person["id"], person["name"], person["language"]) for person in PEOPLE]
+
+
+@transaction.atomic
+def load() -> None:
+    """Dates move up to today on each call. What was changed in the demo stays changed, and the erased stay erased."""
+    for person in PEOPLE:
+        if ledger.was_erased(person["id"]):
+            continue
+        customer = identity.enrol(person["id"], name=person["name"])
+        if not customer.orders.exists():
+            customer.language = person["language"]
+            customer.save(update_fields=["language"])
+        orders.upsert(_record(person, order) for order in person["orders"])
+
+
+def _record(person: dict[str, Any], order: dict[str, Any]) -> OrderRecord:
+    now = timezone.now()
+    items = [Item(**{**item, "price": Decimal(item["price"])}) for item in order["items"]]
+    return OrderRecord(
+        number=order["id"],
+        customer_id=person["id"],
+        status=order["status"],
+        placed_at=now - timedelta(days=order["placed"]),
+        delivered_at=now - timedelta(days=order["delivered"]) if "delivered" in order else None,
+        currency=person["currency"],
+        total=sum((item.quantity * (item.price or 0) for item in items), Decimal()),
+        carrier=order.get("carrier", ""),
+        tracking_number=order.get("tracking", ""),
+        address=person["address"],
+        email=person["email"],
+        phone=person["phone"],
+        items=tuple(items),
+    )

@@ -1,0 +1,68 @@
+"""Tell the shop what happened, signed as standardwebhooks.com describes, until it answers 2xx."""
+
+import base64
+import hashlib
+import hmac
+import json
+import time
+from typing import Any
+
+import httpx
+from django.conf import settings
+from django.utils import timezone
+
+from customers.models import Customer
+from jobs.errors import Permanent
+from jobs.queue import job
+from shop.backends import ATTEMPTS_IN_A_DAY
+from shop.models import WebhookDelivery
+
+TIMEOUT_SECONDS = 10
+
+
+class NotDelivered(Exception):
+    pass
+
+
+def emit(event: str, payload: dict[str, Any], *, customer: Customer | None = None) -> None:
+    """Call this in the transaction that makes the event true. The payload holds ids and codes, never free text.
+
+    Erasing `customer` drops the event if it is still undelivered.
+    """
+    if not settings.WEBHOOK_URL:
+        return
+    body = json.dumps({"type": event, "timestamp": timezone.now().isoformat(), "data": payload}, default=str)
+    delivery = WebhookDelivery.objects.create(body=body, customer=customer)
+    deliver.enqueue(delivery.pk, customer_id=delivery.customer_id)
+
+
+def signature(secret: str, message: bytes) -> str:
+    """Base64 of the HMAC-SHA256, as both our webhooks and WooCommerce's are signed."""
+    key = base64.b64decode(secret.removeprefix("whsec_")) if secret.startswith("whsec_") else secret.encode()
+    return base64.b64encode(hmac.digest(key, message, hashlib.sha256)).decode()
+
+
+@job("shop.deliver_webhook", max_attempts=ATTEMPTS_IN_A_DAY)
+def deliver(ref: str) -> None:
+    delivery = WebhookDelivery.objects.filter(pk=ref).first()
+    if delivery is None:
+        return
+    if not (settings.WEBHOOK_URL and settings.WEBHOOK_SECRET):
+        raise Permanent("Webhooks need both WEBHOOK_URL and WEBHOOK_SECRET.")
+    now = str(int(time.time()))
+    headers = {
+        "Content-Type": "application/json",
+        "Webhook-Id": ref,
+        "Webhook-Timestamp": now,
+        "Webhook-Signature": "v1," + signature(settings.WEBHOOK_SECRET, f"{ref}.{now}.{delivery.body}".encode()),
+    }
+    try:
+        # Streamed, so that the answer's body is never waited for.
+        with httpx.stream(
+            "POST", settings.WEBHOOK_URL, content=delivery.body, headers=headers, timeout=TIMEOUT_SECONDS
+        ) as response:
+            if not response.is_success:
+                raise NotDelivered(f"WEBHOOK_URL answered {response.status_code}.")
+    except httpx.HTTPError as error:
+        raise NotDelivered(f"WEBHOOK_URL could not be reached ({type(error).__name__}).") from None
+    delivery.delete()

@@ -1,0 +1,3 @@
+"""Importing a module registers its jobs."""
+
+from shop import changes, tickets, webhooks  # noqa: F401

@@ -9,16 +9,17 @@ from django.db import InterfaceError, OperationalError
 from django.db.models import QuerySet
 from drf_spectacular.utils import OpenApiParameter, extend_schema_serializer
 from rest_framework import serializers
-from rest_framework.exceptions import APIException, NotAuthenticated, NotFound, PermissionDenied
+from rest_framework.exceptions import APIException, NotAuthenticated, NotFound, PermissionDenied, ValidationError
 from rest_framework.pagination import CursorPagination
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView, exception_handler
 
-from customers.identity import CustomerGone
+from customers.identity import CustomerGone, enrol
 from customers.models import Customer, Role, Token
 
 PAGE_SIZE = 200
+ID_CHARACTERS = 200
 CURSOR = OpenApiParameter("cursor", str, description="Set in the `next` address of a list.")
 logger = logging.getLogger(__name__)
 
@@ -71,6 +72,15 @@ class RoleView(APIView):
         if customer is None:
             raise NotFound("No such customer.")
         return customer
+
+    def enrolled(self, external_id: str, name: str = "") -> Customer:
+        """The customer in the address, created if new."""
+        if len(external_id) > ID_CHARACTERS:
+            raise ValidationError({"customer": [f"A customer id has at most {ID_CHARACTERS} characters."]})
+        try:
+            return enrol(external_id, name)
+        except CustomerGone:
+            raise Conflict("This customer is being erased.") from None
 
     def valid(self, serializer: type[serializers.Serializer], data: Any = None, **options: Any) -> Any:
         """The request's body (or `data`), validated."""

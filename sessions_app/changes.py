@@ -14,6 +14,10 @@ _FIELDS = [field.attname for field in Session._meta.concrete_fields if field.nam
 def lock(session: Session) -> None:
     """Takes the customer's lock, so that message ids follow commit order, and brings `session` up to date."""
     identity.lock(session.customer_id)
+    reread(session)
+
+
+def reread(session: Session) -> None:
     row = Session.objects.filter(pk=session.pk, customer_id=session.customer_id).values(*_FIELDS).first()
     if row is None:
         raise identity.CustomerGone

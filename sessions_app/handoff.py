@@ -26,7 +26,7 @@ def request(session: Session, reason: str) -> None:
     if session.handler == Session.Handler.ASSISTANT:
         changes.announce(session, handler=Session.Handler.WAITING, handoff_reason=reason, handed_off_at=timezone.now())
         payload = {"session_id": str(session.pk), "customer_id": session.customer.external_id, "reason": reason}
-        webhooks.emit("handoff", payload, customer=session.customer)
+        webhooks.emit("session.handoff", payload, customer=session.customer)
 
 
 @transaction.atomic

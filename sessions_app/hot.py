@@ -4,7 +4,7 @@ A copy is used only if it has the session's present revision, so a stale or lost
 """
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 from uuid import UUID
@@ -24,6 +24,7 @@ class Said:
     role: str
     text: str
     sent_at: datetime
+    extras: dict[str, Any] = field(default_factory=dict)
 
 
 def key(session_id: UUID | str) -> str:
@@ -32,7 +33,8 @@ def key(session_id: UUID | str) -> str:
 
 def recent(session: Session) -> list[Said]:
     """The latest messages, oldest first."""
-    return [Said(id, role, text, datetime.fromisoformat(at)) for id, role, text, at in _current(session)["messages"]]
+    lines = _current(session)["messages"]
+    return [Said(pk, role, text, datetime.fromisoformat(at), extras) for pk, role, text, at, extras in lines]
 
 
 def state(session: Session) -> dict[str, Any]:
@@ -69,13 +71,17 @@ def _current(session: Session) -> dict[str, Any]:
 
 
 def _read(session: Session, revision: int) -> dict[str, Any]:
-    latest = Message.objects.filter(session=session).only("role", "text", "sent_at").order_by("-id")[:RECENT_MESSAGES]
+    latest = (
+        Message.objects.filter(session=session)
+        .only("role", "text", "sent_at", "extras")
+        .order_by("-id")[:RECENT_MESSAGES]
+    )
     data = SessionState.objects.filter(session=session).values_list("data", flat=True).first()
     return {"revision": revision, "state": data or {}, "messages": [_line(message) for message in reversed(latest)]}
 
 
 def _line(message: Message) -> list[Any]:
-    return [message.pk, message.role, message.text, message.sent_at.isoformat()]
+    return [message.pk, message.role, message.text, message.sent_at.isoformat(), message.extras]
 
 
 def _store(session: Session, copy: dict[str, Any]) -> None:

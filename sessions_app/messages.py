@@ -25,10 +25,12 @@ def append(session: Session, role: str, text: str, *, client_id: str = "", **fie
     return append_locked(session, role, text, client_id=client_id, **fields)
 
 
-def append_locked(session: Session, role: str, text: str, **fields: Any) -> Message:
+def append_locked(
+    session: Session, role: str, text: str, *, session_fields: dict[str, Any] | None = None, **fields: Any
+) -> Message:
     """For a caller that already holds `changes.lock`."""
     customer = session.customer
     message = Message.objects.create(session=session, customer=customer, role=role, text=mask(customer, text), **fields)
-    changes.announce(session, message=message, last_active_at=timezone.now())
+    changes.announce(session, message=message, last_active_at=timezone.now(), **(session_fields or {}))
     signals.messages_stored.send(Session, session=session, messages=[message])
     return message

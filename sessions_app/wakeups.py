@@ -1,6 +1,6 @@
 """Tells open streams that a session has changed: directly in this process, and through Redis in the others.
 
-A wake-up is only a hint. A stream reads what is new from the database, and `chat.api.watch` finds what was missed.
+A wake-up is only a hint. A stream reads what is new from the database, and a poll finds what was missed.
 """
 
 import json
@@ -16,7 +16,7 @@ from django_redis import get_redis_connection
 from redis import Redis, RedisError
 
 CHANNEL = "session-wakeups"
-Listener = Callable[[str | None], None]
+Listener = Callable[[str | None], object]
 
 _this_process = uuid.uuid4().hex
 _listeners: dict[str, set[Listener]] = {}

@@ -1,3 +1,5 @@
+import os
+import shutil
 import uuid
 from itertools import count
 
@@ -6,20 +8,29 @@ from django.contrib.auth.models import Group, User
 from django.core.cache import caches
 from django.test import Client
 from hypothesis import settings as hypothesis_settings
+from playwright.sync_api import sync_playwright
 from rest_framework.test import APIClient
 
 from customers import identity, tokens
 from customers.models import Customer, Role
 from jobs.models import Job
 from jobs.queue import KINDS
+from language import embeddings
 from sessions_app import lifecycle
+from tests.live import Server
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 hypothesis_settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _embedding_model():
+    assert embeddings.prepare(), "the tests use the real embedding model"
+
+
 @pytest.fixture(autouse=True)
-def _empty_caches():
+def _clean_slate(settings, tmp_path):
+    settings.ERASURE_LEDGER = str(tmp_path / "ledger")
     for cache in caches.all():
         cache.clear()
 
@@ -115,3 +126,39 @@ def make_chat(api, settle):
 @pytest.fixture
 def chat(make_chat, customer):
     return make_chat(customer)
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """One demo server that tests share, so each test uses customers of its own."""
+    running = Server(tmp_path_factory.mktemp("server"))
+    try:
+        yield running.start()
+    finally:
+        running.stop()
+
+
+@pytest.fixture
+def start_server(tmp_path_factory):
+    started = []
+
+    def start(**options):
+        started.append(Server(tmp_path_factory.mktemp("server"), **options))
+        return started[-1].start()
+
+    yield start
+    for running in started:
+        running.stop()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Playwright runs an event loop, beside which Django refuses queries: reach the server over HTTP, not the ORM."""
+    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if program is None:
+        assert not os.environ.get("CI"), "CI must install Chromium"
+        pytest.skip("Chromium is not on PATH; install it to run the browser tests")
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=program, args=["--disable-gpu", "--disable-quic"])
+        yield chromium
+        chromium.close()

@@ -23,11 +23,12 @@ if PUBLIC_URL.startswith("https://"):
 TRUSTED_PROXIES = setting(
     "TRUSTED_PROXIES", ["127.0.0.1"], "Addresses or networks whose `X-Forwarded-For` is believed."
 )
+WEB_THREADS = setting("WEB_THREADS", 200, "Requests that one web process handles at a time, streams not counted.")
 DATA_UPLOAD_MAX_MEMORY_SIZE = setting("REQUEST_BYTES", 10 * 1024 * 1024, "The largest request.")
 
 INSTALLED_APPS = [
-    "unfold",
-    "django.contrib.admin",
+    "unfold.apps.BasicAppConfig",
+    "chat.console.admin_app.AdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",

@@ -1,0 +1,45 @@
+PYTHON ?= python3
+PORT ?= 8000
+BIN := .venv/bin
+
+.PHONY: run run-services setup test test-services lint lock
+
+run: .venv/.runtime
+	@$(BIN)/python manage.py serve --demo --port $(PORT)
+
+run-services: .venv/.runtime
+	@$(BIN)/python -m config.services run --port $(PORT)
+
+setup: .venv/.runtime
+	$(BIN)/python manage.py prepare_models
+
+test: .venv/.development
+	$(BIN)/python -m pytest $(ARGS)
+
+test-services: .venv/.development
+	$(BIN)/python -m config.services pytest $(ARGS)
+
+lint: .venv/.development
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python manage.py makemigrations --check --dry-run --settings tests.settings
+
+# Both requirements files are compiled from pyproject.toml.
+COMPILE := $(BIN)/uv pip compile pyproject.toml -q --universal --python-version 3.11 --no-annotate --custom-compile-command "make lock"
+lock: .venv/.development
+	$(COMPILE) -o requirements.txt
+	$(COMPILE) --extra dev -c requirements.txt -o requirements-dev.txt
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Regulars needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/.runtime: requirements.txt | $(BIN)/python
+	$(BIN)/python -m pip install -q -r requirements.txt
+	@touch $@
+
+.venv/.development: requirements-dev.txt | $(BIN)/python
+	$(BIN)/python -m pip install -q -r requirements-dev.txt
+	@touch $@ .venv/.runtime

@@ -1,0 +1,62 @@
+"""What a process does before it takes requests or jobs."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from celery.beat import Service
+from django.core.management import call_command
+from django.db import connection
+from privacy.erasure import replay_ledger
+
+from chat.understanding import reading
+from config.celery import app
+from customers.vault import crypto
+from language import embeddings, tokens
+
+MIGRATION_LOCK = 7_318_204
+
+
+def open_database() -> None:
+    """Migrates, checks that the vault's key fits, and erases again anybody whom a restored backup brought back."""
+    with _alone():
+        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+    crypto.check_keys()
+    replay_ledger()
+
+
+def load_models() -> None:
+    """Fetches and converts what is missing, and loads it, so that the first customer does not wait."""
+    embeddings.prepare()
+    tokens.prepare()
+    reading.warm_up()
+
+
+def start_worker_thread() -> None:
+    worker = app.WorkController(without_heartbeat=True, without_mingle=True, without_gossip=True)
+    threading.Thread(target=worker.start, name="worker", daemon=True).start()
+
+
+def start_schedule_thread() -> None:
+    threading.Thread(target=Service(app, max_interval=1).start, name="schedule", daemon=True).start()
+
+
+@contextmanager
+def _alone() -> Iterator[None]:
+    """Web processes that start together must not migrate together."""
+    if connection.vendor != "postgresql":
+        yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
+        try:
+            yield
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock(%s)", [MIGRATION_LOCK])
+
+
+def reach_database() -> None:
+    """Fails at once, and with the server's own reason, where the pool would wait and then say only that it timed out."""
+    if connection.vendor == "postgresql":
+        with connection.wrap_database_errors:
+            connection.Database.connect(**connection.get_connection_params()).close()  # type: ignore[attr-defined]

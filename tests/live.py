@@ -1,0 +1,150 @@
+"""Real `serve` processes for tests and benchmarks. Beside services, each gets its own database and a real worker."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+import uuid
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+import httpx
+import psycopg
+import redis
+
+from config.services import free_port
+
+ROOT = Path(__file__).resolve().parents[1]
+_redis_numbers = count()
+
+
+def wait_for(condition, what="the condition", seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.05)
+    return result
+
+
+def throwaway_services():
+    """Settings for a new database and empty Redis databases, if `config.services` started any."""
+    database_url, redis_url = os.environ.get("THROWAWAY_DATABASE_URL"), os.environ.get("THROWAWAY_REDIS_URL")
+    if not database_url:
+        return {}
+    name = f"live_{uuid.uuid4().hex[:8]}"
+    with psycopg.connect(database_url, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    base, number = redis_url.rpartition("/")[0], 2 + 2 * next(_redis_numbers)
+    for each in (number, number + 1):
+        redis.Redis.from_url(f"{base}/{each}").flushdb()
+    return {"DATABASE_URL": f"{database_url.rpartition('/')[0]}/{name}", "REDIS_URL": f"{base}/{number}"}
+
+
+class Server:
+    def __init__(self, folder, *, demo=True, **env):
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith(("DATABASE_URL", "REDIS_URL", "LLM_"))}
+        stack = {} if "DATABASE_URL" in env else throwaway_services()
+        self.folder, self.demo, self.port = Path(folder), demo, free_port()
+        self.env = inherited | {"DATA_DIR": str(self.folder / "data"), "DJANGO_SETTINGS_MODULE": "config.settings"}
+        self.env |= stack | env
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.log = self.folder / "server.log"
+        self.http = httpx.Client(
+            base_url=self.url, timeout=90, trust_env=False, limits=httpx.Limits(max_connections=None)
+        )
+        self.web, self.workers, self._tokens = None, [], {}
+
+    def start(self):
+        self.start_web()
+        if self.env.get("REDIS_URL") and not self.workers:
+            self.start_worker()
+        return self
+
+    def start_web(self):
+        self.web = self.spawn("serve", "--port", str(self.port), *["--demo"] * self.demo)
+
+        def ready():
+            assert self.web.poll() is None, self.log.read_text()[-3000:]
+            with suppress(httpx.TransportError):
+                return self.http.get("/healthz").status_code == 200
+
+        wait_for(ready, "the server to start", seconds=300)
+
+    def start_worker(self):
+        self.workers.append(self.spawn("worker", "--beat"))
+
+    def spawn(self, *arguments):
+        with self.log.open("ab") as out:
+            command = [sys.executable, "manage.py", *arguments]
+            return subprocess.Popen(command, cwd=ROOT, env=self.env, stdout=out, stderr=out)
+
+    def restart(self):
+        kill(self.web)
+        self.start_web()
+
+    def stop(self):
+        for process in filter(None, [self.web, *self.workers]):
+            kill(process)
+        self.workers.clear()
+
+    def manage(self, *arguments, check=True, **options):
+        command = [sys.executable, "manage.py", *arguments]
+        done = subprocess.run(command, cwd=ROOT, env=self.env, capture_output=True, text=True, **options)
+        assert not check or done.returncode == 0, done.stderr
+        return done
+
+    @property
+    def password(self):
+        """Of demo-support, demo-supervisor, demo-compliance and demo-administrator."""
+        return re.findall(r"Password +(\S+)", self.log.read_text())[-1]
+
+    def token(self, role):
+        if role not in self._tokens:
+            self._tokens[role] = self.manage("create_token", "--role", role).stdout.split()[-1]
+        return self._tokens[role]
+
+    def request(self, method, path, token=None, body=None):
+        headers = {"Authorization": f"Bearer {token or self.token('service')}"}
+        return self.http.request(method, f"/api/v1{path}", json=body, headers=headers)
+
+    def call(self, method, path, token=None, body=None):
+        response = self.request(method, path, token, body)
+        assert response.is_success, f"{method} {path}: {response.status_code} {response.text[:300]}"
+        return response.json() if response.content else None
+
+    def settle(self, seconds=90):
+        wait_for(lambda: self.http.get("/healthz").json()["backlog"] == 0, "the backlog to drain", seconds)
+
+    def visitor(self, customer_id=None):
+        return Visitor(self, customer_id or f"c{uuid.uuid4().hex[:10]}")
+
+
+class Visitor:
+    """A signed-in customer with an open session."""
+
+    def __init__(self, server, customer_id):
+        self.server, self.id = server, customer_id
+        self.token = server.call("POST", f"/customers/{customer_id}/token", body={})["token"]
+        self.session = server.call("POST", "/sessions", self.token, {})["id"]
+
+    def say(self, text, client_id=None):
+        body = {"text": text, "client_id": client_id or uuid.uuid4().hex}
+        return self.server.call("POST", f"/sessions/{self.session}/messages", self.token, body)
+
+    def messages(self):
+        return self.server.call("GET", f"/sessions/{self.session}/messages", self.token)["results"]
+
+    def memories(self):
+        self.server.settle()
+        return {
+            row["key"]: row["value"] for row in self.server.call("GET", f"/customers/{self.id}/memories")["results"]
+        }
+
+
+def kill(process):
+    if process.poll() is None:
+        process.send_signal(signal.SIGKILL)
+        process.wait()

@@ -36,9 +36,8 @@ def emit(event: str, payload: dict[str, Any], *, customer: Customer | None = Non
     deliver.enqueue(delivery.pk, customer_id=delivery.customer_id)
 
 
-def signature(secret: str, message: bytes) -> str:
+def signature(key: bytes, message: bytes) -> str:
     """Base64 of the HMAC-SHA256, as both our webhooks and WooCommerce's are signed."""
-    key = base64.b64decode(secret.removeprefix("whsec_")) if secret.startswith("whsec_") else secret.encode()
     return base64.b64encode(hmac.digest(key, message, hashlib.sha256)).decode()
 
 
@@ -47,14 +46,12 @@ def deliver(ref: str) -> None:
     delivery = WebhookDelivery.objects.filter(pk=ref).first()
     if delivery is None:
         return
-    if not (settings.WEBHOOK_URL and settings.WEBHOOK_SECRET):
-        raise Permanent("Webhooks need both WEBHOOK_URL and WEBHOOK_SECRET.")
     now = str(int(time.time()))
     headers = {
         "Content-Type": "application/json",
         "Webhook-Id": ref,
         "Webhook-Timestamp": now,
-        "Webhook-Signature": "v1," + signature(settings.WEBHOOK_SECRET, f"{ref}.{now}.{delivery.body}".encode()),
+        "Webhook-Signature": "v1," + signature(_key(), f"{ref}.{now}.{delivery.body}".encode()),
     }
     try:
         # Streamed, so that the answer's body is never waited for.
@@ -63,6 +60,16 @@ def deliver(ref: str) -> None:
         ) as response:
             if not response.is_success:
                 raise NotDelivered(f"WEBHOOK_URL answered {response.status_code}.")
-    except httpx.HTTPError as error:
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
         raise NotDelivered(f"WEBHOOK_URL could not be reached ({type(error).__name__}).") from None
     delivery.delete()
+
+
+def _key() -> bytes:
+    secret = settings.WEBHOOK_SECRET
+    if not (settings.WEBHOOK_URL and secret):
+        raise Permanent("Webhooks need both WEBHOOK_URL and WEBHOOK_SECRET.")
+    try:
+        return base64.b64decode(secret.removeprefix("whsec_")) if secret.startswith("whsec_") else secret.encode()
+    except ValueError:
+        raise Permanent("After whsec_, WEBHOOK_SECRET must be base64.") from None

@@ -1,3 +1,3 @@
 """Importing a module registers its jobs."""
 
-from shop import changes, tickets, webhooks  # noqa: F401
+from shop import changes, sync, tickets, webhooks  # noqa: F401

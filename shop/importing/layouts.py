@@ -1,0 +1,91 @@
+"""Which column holds which field. The known layouts are data, in layouts.toml."""
+
+import tomllib
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from django.utils.translation import gettext as _
+
+from shop.importing.cells import Cell, clean, key
+from shop.importing.problems import Unreadable, quoted
+
+# For each field that has a value: the column it came from, and the value.
+Fields = dict[str, tuple[str, Cell]]
+
+DATA = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+STATUSES = {key(word): status for status, words in DATA["statuses"].items() for word in words}
+
+
+@dataclass(frozen=True)
+class Layout:
+    id: str
+    name: str
+    marks: list[list[str]]
+    columns: dict[str, list[str]]
+    statuses: dict[str, str] = field(default_factory=dict)
+    currency: str = ""
+    time_zone: str = ""
+
+
+LAYOUTS = {name: Layout(name, **layout) for name, layout in DATA["layouts"].items()}
+MAPPABLE = list(LAYOUTS["other"].columns)
+KNOWN_COLUMNS = {key(name) for layout in LAYOUTS.values() for names in layout.columns.values() for name in names}
+
+
+def recognise(headers: Iterable[str]) -> Layout:
+    present = set(map(key, headers))
+    return next(
+        layout for layout in LAYOUTS.values() if any(present.issuperset(map(key, mark)) for mark in layout.marks)
+    )
+
+
+def header_score(row: Iterable[Cell], mapped: Collection[str]) -> int:
+    """How many cells of a row are names of columns."""
+    return len({key(cell) for cell in row if isinstance(cell, str)} & (KNOWN_COLUMNS | set(map(key, mapped))) - {""})
+
+
+class Columns:
+    """A layout, overruled by the user's own mapping. Mapping a field to nothing leaves it out."""
+
+    def __init__(self, layout: Layout, mapping: Mapping[str, str]) -> None:
+        if unknown := set(mapping) - set(MAPPABLE):
+            raise Unreadable(
+                _("%(name)s is not a field. The fields are: %(fields)s.")
+                % {"name": quoted(min(unknown)), "fields": ", ".join(MAPPABLE)}
+            )
+        self.layout = layout
+        self.candidates = layout.columns | {name: [column] if column else [] for name, column in mapping.items()}
+        self.used: dict[str, str] = {}
+        self._headers: Sequence[str] = ()
+        self._positions: dict[str, list[int]] = {}
+
+    def pick(self, headers: Sequence[str], cells: Sequence[Cell]) -> Fields:
+        fields: Fields = {}
+        for name, positions in self.locate(headers).items():
+            for position in positions:
+                cell = cells[position] if position < len(cells) else ""
+                if cell != "" and (cell := clean(cell) if isinstance(cell, str) else cell) != "":
+                    fields[name] = (headers[position], cell)
+                    break
+        return fields
+
+    def locate(self, headers: Sequence[str]) -> dict[str, list[int]]:
+        if headers is not self._headers and headers != self._headers:
+            keys = [key(header) for header in headers]
+            found = {name: self._find(name, keys, headers) for name in self.candidates}
+            self._headers, self._positions = headers, {name: places for name, places in found.items() if places}
+            self.used = {name: headers[places[0]] for name, places in self._positions.items()} | self.used
+        return self._positions
+
+    def _find(self, name: str, keys: list[str], headers: Sequence[str]) -> list[int]:
+        present = [wanted for wanted in map(key, self.candidates[name]) if wanted in keys]
+        # A platform's spare columns stand in for a blank cell. Elsewhere a similar name may mean something else.
+        if self.layout.id == "other" or name in ("id", "customer_id"):
+            present = present[:1]
+        for wanted in present:
+            if keys.count(wanted) > 1:
+                raise Unreadable(
+                    _("Two columns are called %s. Rename or delete one.") % quoted(headers[keys.index(wanted)])
+                )
+        return [keys.index(wanted) for wanted in present]

@@ -81,7 +81,7 @@ def impersonal(*models: type[Model]) -> None:
 
 
 def outside_copy(drop: Callable[[int], object]) -> Callable[[int], object]:
-    """Register a function that drops what Redis or a file holds about the customer with this primary key.
+    """Register a function that drops, for the customer with this primary key, what removing rows does not reach.
 
     It runs while the customer's rows still exist, may run again, and must raise if it could not do its job.
     """

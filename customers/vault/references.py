@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 
 from django.db import transaction
 
@@ -62,6 +63,11 @@ def preview_many(customer: Customer, texts: Iterable[str]) -> list[str]:
     return _replace(customer, list(texts), obscure)
 
 
+def restorer(customer: Customer) -> Callable[[str], str]:
+    """`restore` for any number of texts that are not at hand yet, at the cost of one query."""
+    return partial(_fill, {str(entry): entry.value for entry in VaultEntry.objects.filter(customer=customer)})
+
+
 def obscure(kind: str, value: str) -> str:
     """Enough of a value for its owner to recognise it: 138****5678, l****@example.com, 杭州市西湖区****."""
     kind, value = kind.upper(), fold(value)
@@ -93,4 +99,8 @@ def _replace(customer: Customer, texts: list[str], show: Callable[[str, str], st
         return texts
     entries = VaultEntry.objects.filter(customer=customer, code__in=codes)
     shown = {str(entry): show(entry.kind, entry.value) for entry in entries}
-    return [REFERENCE.sub(lambda mark: shown.get(mark[0], mark[0]), text) for text in texts]
+    return [_fill(shown, text) for text in texts]
+
+
+def _fill(shown: dict[str, str], text: str) -> str:
+    return REFERENCE.sub(lambda mark: shown.get(mark[0], mark[0]), text)

@@ -31,7 +31,7 @@ _PLACE = re.compile(
 )
 _EDGE = re.compile(rf"(?:[A-Za-z0-9-]{{5,30}}+(?![号弄室])|{words('before_address')}|[ #()/~-]){{0,6}}")
 _CONTINUES = re.compile(r"[ ,、]{1,3}")
-_GOES_ON = re.compile(rf"(?!电话|手机|联系|收[件货]人|谢谢)[{_HAN}?]")
+_GOES_ON = re.compile(rf"(?!电话|手机|联系|收[件货]人|谢谢|就[行好]|即可|[吧啊哦了])[{_HAN}?]")
 _LONGEST = 120
 
 

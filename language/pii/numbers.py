@@ -133,7 +133,8 @@ def _is_series(written: str) -> bool:
     alike = len(set(map(len, groups))) == 1
     if len(groups) == 2:
         return alike and all(group.endswith("00") for group in groups)
-    return alike and len(groups[0]) in (2, 3) and groups in (sorted(groups), sorted(groups, reverse=True))
+    close = alike and len(groups[0]) in (2, 3) and int(max(groups)) <= 1.5 * int(min(groups))
+    return close and groups in (sorted(groups), sorted(groups, reverse=True))
 
 
 def _is_likely_phone(written: str, digits: str) -> bool:

@@ -1,0 +1,15 @@
+from django.db.models import Q
+
+from customers.holdings import personal
+from sessions_app.models import Message, Session, SessionState, Transition
+
+# A chat expires as a whole, counted from when it was stored: for imported history, that is the import.
+personal(
+    Session,
+    omit=("revision", "runner", "leased_until"),
+    expires=("conversations", "created_at"),
+    expirable=~Q(status=Session.Status.OPEN),
+)
+personal(Message)
+personal(SessionState, via="session__customer")
+personal(Transition, via="session__customer")

@@ -84,5 +84,11 @@ class TermIndex:
             row[self.documents[start:end]] = self.occurrences[start:end]
         return table
 
-    def keys_in(self, document: int) -> np.ndarray:
-        return self.keys[self.documents == document]
+    def likeness(self, document: int) -> np.ndarray:
+        """For each document, the summed rarity of the terms that it shares with this one."""
+        keys = self.keys[self.documents == document]
+        starts, ends = self.keys.searchsorted(keys), self.keys.searchsorted(keys, side="right")
+        shared = np.zeros(len(self.lengths), dtype=np.float32)
+        for start, end, worth in zip(starts, ends, rarity(ends - starts, len(self.lengths)), strict=True):
+            shared[self.documents[start:end]] += worth
+        return shared

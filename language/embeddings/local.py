@@ -60,6 +60,8 @@ class LocalModel:
     def _download(self) -> Path:
         from huggingface_hub import snapshot_download  # Slow to import, and needed once.
 
+        if self.folder.is_absolute() or self.source.startswith("."):
+            raise ModelUnavailable("there is no such folder")
         return Path(snapshot_download(self.source, allow_patterns=SOURCE_FILES))
 
     def _loaded(self) -> "_Runner":

@@ -8,10 +8,10 @@ from language import embeddings, lexical, ranking
 from shop.articles import library
 from shop.articles.models import Passage
 
-WORDS_WEIGHT = 0.5
-FLOOR = 0.65
+WORDS_WEIGHT = 0.8
+FLOOR = 0.7
 FLOOR_BY_WORDS = 0.5  # The share of the question that a passage must hold when it has no vector to compare.
-RUNNER_UP_MARGIN = 0.15
+RUNNER_UP_MARGIN = 0.2
 LIKELY_BY_WORDS = 20
 WHOLE_ARTICLE_BYTES = 1200
 

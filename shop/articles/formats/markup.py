@@ -34,7 +34,7 @@ def read_markdown(text: str, name: str) -> list[Draft]:
 
 
 def read_html(text: str, name: str) -> list[Draft]:
-    page = BeautifulSoup(f"<div>{text}</div>", "html.parser")
+    page = _parse(text)
     name = tidy(page.title.get_text()) or name if page.title else name
     for element in page.select(_NOT_CONTENT):
         element.extract()
@@ -56,10 +56,15 @@ def as_text(value: str) -> str:
     """A cell or a JSON string, which help desks export as HTML."""
     if not _TAG.search(value):
         return value
-    fragment = BeautifulSoup(value, "html.parser")
+    fragment = _parse(value)
     for element in fragment.select(_NOT_CONTENT):
         element.extract()
     return _text(fragment)
+
+
+def _parse(html: str) -> BeautifulSoup:
+    """The leading comment keeps BeautifulSoup from warning that the text looks like XML or a file name."""
+    return BeautifulSoup(f"<!---->{html}", "lxml")
 
 
 def _articles(title: str, body: str) -> list[Draft]:

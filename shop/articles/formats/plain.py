@@ -15,6 +15,7 @@ _LABEL = rf"{_NUMBER}(?:[【\[](?:{{0}}) ?\d*[】\]][:：]?|(?:{{0}}) ?\d* ?[:�
 _QUESTION = re.compile(_LABEL.replace("{0}", "[qｑ]|question|问题?|問題?").replace("{1}", "[qｑ]"), re.IGNORECASE)
 _ANSWER = re.compile(_LABEL.replace("{0}", "[aａ]|answer|答案?|回答").replace("{1}", "[aａ]"), re.IGNORECASE)
 _INLINE_ANSWER = re.compile(r"(?:(?<=[?？]) ?| )(?=(?:A|Answer|答)[:：])")
+_NUMBERING = re.compile(rf"{_NUMBER}(?!\d)")
 _UNDERLINE = re.compile(r"[-=_*—]{3,}")
 
 
@@ -49,12 +50,20 @@ def without_answer_label(body: str) -> str:
 def _pair(lines: list[str], *, followed: bool) -> Draft:
     answer_at = next((number for number, line in enumerate(lines) if _ANSWER.match(line)), 1)
     question, answer = without_label(" ".join(lines[:answer_at])), tidy("\n".join(lines[answer_at:])).split("\n")
-    if followed and len(answer) > 1 and _is_short(answer[-1]) and answer[-1].endswith((":", "：")):
-        answer.pop()  # The name of the next group of questions.
+    if followed and _ends_with_group_name(answer):
+        answer.pop()
     draft = Draft.tidied(question, without_answer_label("\n".join(answer)))
     if not draft.title or not draft.body:
         raise Unreadable(_("“%s” needs both a question and an answer.") % lines[0][:60])
     return draft
+
+
+def _ends_with_group_name(lines: list[str]) -> bool:
+    """A label over the next questions: it ends in a colon, or is mere words set apart after a finished sentence."""
+    if len(lines) < 2 or not _is_short(lines[-1]):
+        return False
+    set_apart = len(lines) > 2 and not lines[-2] and lines[-3].endswith((".", "。", "!", "！"))
+    return lines[-1].endswith((":", "：")) or (set_apart and re.sub("[ &]", "", lines[-1]).isalpha())
 
 
 def _sections(name: str, lines: list[str]) -> list[Draft]:
@@ -63,7 +72,7 @@ def _sections(name: str, lines: list[str]) -> list[Draft]:
         title, body = sections[-1]
         awaits_text = len(sections) > 1 and not any(body)
         if is_question(line) and len(line.encode()) <= QUESTION_BYTES and not (awaits_text and is_question(title)):
-            sections.append((line, []))
+            sections.append((_strip(_NUMBERING, line), []))
         elif _is_short(line) and line.endswith((":", "：")) and not awaits_text and not (before and is_question(title)):
             sections.append((under(name, line.rstrip(":： ")), []))
         else:

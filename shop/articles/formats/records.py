@@ -45,10 +45,10 @@ def read_json(text: str, name: str) -> list[Draft]:
 
 
 def _rows(text: str, delimiter: str) -> Iterator[Draft]:
-    rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    header = next((row for row in rows if _fields(row)), [])
-    title, body = _fields(header) or ("", "")
+    rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
+        header = next((row for row in rows if _fields(row)), [])
+        title, body = _fields(header) or ("", "")
         for row in rows:
             place = _("Line %d") % rows.line_num
             if any(cell.strip() for cell in row[len(header) :]):
@@ -56,14 +56,13 @@ def _rows(text: str, delimiter: str) -> Iterator[Draft]:
             if any(cell.strip() for cell in row) and row != header:
                 cells = dict(zip(header, row, strict=False))
                 yield _draft(cells.get(title), cells.get(body), place)
-    except csv.Error as error:
-        raise Unreadable(_("Line %(line)d is damaged: %(why)s.") % {"line": rows.line_num, "why": error}) from None
+    except csv.Error:
+        raise Unreadable(_("A quote is unclosed or misplaced, on or before line %d.") % rows.line_num) from None
 
 
 def _objects(value: Any, place: str) -> Iterator[Draft]:
     if isinstance(value, list):
-        for number, item in enumerate(value):
-            yield from _objects(item, f"{place}[{number}]")
+        yield from _list(value, place)
     elif isinstance(value, dict):
         nested = [draft for key, inner in value.items() for draft in _objects(inner, f"{place}.{key}")]
         title, body = _field(value, TITLES), _field(value, BODIES)
@@ -72,6 +71,16 @@ def _objects(value: Any, place: str) -> Iterator[Draft]:
         elif not nested and ((title and body) or _field(value, ["question", "answer", "问题", "答案"])):
             raise _incomplete(place)
         yield from nested
+
+
+def _list(items: list[Any], place: str) -> Iterator[Draft]:
+    """Among articles, an object that gives none has lost a field, unless it is an empty group of them."""
+    of_articles = any(isinstance(item, dict) and _fields(item) for item in items)
+    for number, item in enumerate(items):
+        drafts = list(_objects(item, f"{place}[{number}]"))
+        if of_articles and not drafts and item and isinstance(item, dict) and [] not in item.values():
+            raise _incomplete(f"{place}[{number}]")
+        yield from drafts
 
 
 def _fields(names: Collection[str]) -> tuple[str, str] | None:

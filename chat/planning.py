@@ -10,6 +10,7 @@ from sessions_app.state import State
 
 if TYPE_CHECKING:
     from chat.context.build import Context
+    from chat.dialogue.desk import Desk
     from memory.facts import Fact
     from memory.recall.search import Recalled
 
@@ -26,6 +27,7 @@ class ToolResult:
     status: Literal["ok", "empty", "refused", "error"]
     message: str
     data: dict[str, Any] = field(default_factory=dict)
+    final: bool = False  # the customer must see `message` word for word, and answer before anything else is done
 
 
 @dataclass(frozen=True)
@@ -97,6 +99,7 @@ class Turn:
     handoff: str = ""  # the reason, once the turn asks for a person
     timings: dict[str, float] = field(default_factory=dict)  # milliseconds, by stage
     notes: dict[str, Any] = field(default_factory=dict)  # what one stage leaves for a later one, or for the trace
+    desk: "Desk" = field(init=False, repr=False, compare=False)  # set up by `interpret`
 
 
 class Planner(Protocol):

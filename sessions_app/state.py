@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Status = Literal["initial", "consulting", "after_sale", "finished"]
+Phase = Literal["opening", "collecting", "acting", "confirming", "closing"]
 
 TRANSITIONS: dict[Status, set[Status]] = {
     "initial": {"initial", "consulting", "after_sale", "finished"},
@@ -14,28 +15,84 @@ TRANSITIONS: dict[Status, set[Status]] = {
 
 
 @dataclass(frozen=True)
+class Request:
+    """Something that the customer asked for and that is not finished."""
+
+    intent: str
+    order_id: str | None = None
+    details: dict[str, str] = field(default_factory=dict)  # an empty value is one that must still be asked for
+    candidates: tuple[str, ...] = ()  # the orders to choose from, while there is no order_id
+    asked_in: int = 0  # the message's id, which tells two like requests apart
+    queued: bool = False  # not started yet, rather than set aside
+    offers: int = 0  # how often we have offered to go back to it
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """The exact change that the customer was shown. Consent applies to this and to nothing else."""
+
+    id: str
+    intent: str
+    order_id: str | None
+    details: dict[str, str]
+    outcome: str
+
+
+@dataclass(frozen=True)
 class State:
     version: int = 0
     status: Status = "initial"
-    phase: Literal["opening", "collecting", "acting", "confirming", "closing"] = "opening"
+    phase: Phase = "opening"
+
+    # The task in hand, or the last one finished.
     intent: str | None = None
-    intents: tuple[str, ...] = ()
     order_id: str | None = None
+    details: dict[str, str] = field(default_factory=dict)
+    candidates: tuple[str, ...] = ()
+    asked_in: int = 0
     missing_fields: tuple[str, ...] = ()
     current_step: str | None = None
+    steps: tuple[str, ...] = ()  # those that the latest turn went through
     next_action: str | None = None
-    risk_level: Literal["low", "medium", "high"] = "low"
-    approval_required: bool = False
-    stop_reason: str | None = None
-    attempts: int = 0
-    tools_used: tuple[str, ...] = ()
-    tool_results: dict[str, Any] = field(default_factory=dict)
+    proposal: Proposal | None = None
     ticket_draft: dict[str, Any] | None = None
+    approval_required: bool = False
+    risk_level: Literal["low", "medium", "high"] = "low"
+    stop_reason: str | None = None
     final_summary: str | None = None
+
+    # The conversation around it.
+    waiting: tuple[Request, ...] = ()  # the next one first
+    question: str | None = None  # what the last reply asked for
+    options: tuple[str, ...] = ()  # what that question is about: two intents, or a memory candidate's id
+    listed: tuple[str, ...] = ()  # the orders last shown, for "the second one"
+    topic: str = ""  # the last question about the shop, for follow-ups
+    claim: dict[str, str] = field(default_factory=dict)  # a guest's order number and contact, until both are known
+    upset: bool = False
+    misunderstandings: int = 0  # in a row
+
+    tools_used: tuple[str, ...] = ()
+    tool_results: dict[str, Any] = field(default_factory=dict)  # each tool's latest, in brief
+    attempts: int = 0  # failures of a tool or of the planner, in a row
+
+    @property
+    def in_hand(self) -> Request | None:
+        if self.intent is None or self.phase in ("opening", "closing"):
+            return None
+        return Request(self.intent, self.order_id, self.details, self.candidates, self.asked_in)
+
+    @property
+    def requests(self) -> tuple[Request, ...]:
+        """Everything still to do, the task in hand first."""
+        return (self.in_hand, *self.waiting) if self.in_hand else self.waiting
+
+    @property
+    def intents(self) -> tuple[str, ...]:
+        return tuple(request.intent for request in self.requests)
 
     @property
     def unfinished(self) -> bool:
-        return self.intent is not None and self.stop_reason in ("need_info", "need_confirmation")
+        return bool(self.requests) and self.stop_reason != "handoff"
 
     def handed_back(self) -> "State":
         """Staff have dealt with it, so nothing proposed or counted before the handoff still stands."""

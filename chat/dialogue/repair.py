@@ -1,0 +1,207 @@
+"""Yes, no, never mind, why, again, go back, start over: written once, for every task and both planners."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from chat.dialogue import choosing, consent, cues, fields, opening, progress, remembering
+from chat.dialogue.desk import Desk
+from chat.tasks import declared
+from chat.tools import registry
+from sessions_app.state import State
+
+
+def apply(desk: Desk) -> bool:
+    """Says whether that dealt with the whole message."""
+    _forget_negated(desk)
+    act = "drop" if _cancels_the_task(desk) else desk.reading.act
+    if act not in ACTS or not ACTS[act](desk):
+        return False
+    return not any(intent in declared() for intent in desk.reading.intents)
+
+
+def _affirm(desk: Desk) -> bool:
+    question = _question(desk)
+    if question == "confirmation":
+        return _confirm(desk)
+    if question == "resume":
+        return _resume(desk)
+    if question == "person":
+        _used_up(desk, "human")
+        desk.sentences.append(registry.call(desk, "call_person").message)
+        return True
+    if question in remembering.QUESTIONS:
+        return remembering.decide(desk, agreed=True)
+    return question == "retry"
+
+
+def _confirm(desk: Desk) -> bool:
+    """Consent must answer the reply that showed the proposal, and name no other order."""
+    proposal = desk.state.proposal
+    if proposal is None or (desk.turn.crossed and not _pressed(desk)):
+        return False
+    own_words = [text for text, intent in desk.reading.clauses if intent == proposal.intent]
+    if any(_names_another_order(desk, text) for text in own_words):
+        return False
+    _used_up(desk, proposal.intent)
+    consent.carry_out(desk, proposal)
+    return True
+
+
+def _deny(desk: Desk) -> bool:
+    question, proposal = _question(desk), desk.state.proposal
+    if question in remembering.QUESTIONS:
+        return remembering.decide(desk, agreed=False)
+    if question in (None, "person", "choice"):
+        if question and not desk.task:
+            desk.tell("tell_me_more" if question == "choice" else "acknowledged")
+        return question is not None
+    if desk.task and (_names_another_order(desk, desk.text) or fields.given(fields.read(desk.task, desk.text))):
+        return _correct(desk)
+    suggested = proposal.details.keys() - fields.given(desk.state.details).keys() if proposal else ()
+    if suggested and not _pressed(desk):
+        desk.update(details=desk.state.details | dict.fromkeys(suggested, fields.DECLINED), proposal=None)
+        return True
+    return _drop(desk)
+
+
+def _drop(desk: Desk) -> bool:
+    state = desk.state
+    if desk.before.question in remembering.QUESTIONS:
+        return remembering.decide(desk, agreed=False)
+    if state.in_hand:
+        desk.state = progress.drop(state)
+    elif state.waiting and state.waiting == desk.before.waiting:
+        desk.update(waiting=state.waiting[1:])
+    elif not desk.before.requests:
+        return _nothing_to_drop(desk)
+    if not any(intent in declared() and declared()[intent].proposes for intent in desk.reading.intents):
+        desk.tell("dropped")
+    return True
+
+
+def _nothing_to_drop(desk: Desk) -> bool:
+    if any(intent in declared() for intent in desk.reading.intents):
+        return False
+    if desk.state.current_step in ("ticket_created", "changed"):
+        desk.tell("too_late_to_drop")
+        desk.sentences.append(desk.offer_person())
+    else:
+        desk.tell("acknowledged")
+    return True
+
+
+def _correct(desk: Desk) -> bool:
+    """What is wrong is for the planner to find out. Until it has, there is nothing to consent to."""
+    desk.update(proposal=None, ticket_draft=None)
+    return False
+
+
+def _hesitate(desk: Desk) -> bool:
+    if desk.task is None or desk.reading.intents != ("answer",) or _names_another_order(desk, desk.text):
+        return False
+    if fields.given(fields.read(desk.task, desk.text)):
+        return False
+    desk.tell("take_your_time" if desk.state.proposal else "no_rush")
+    return True
+
+
+def _resume(desk: Desk) -> bool:
+    state = desk.state
+    named = [request for request in state.requests if request.intent in desk.reading.intents]
+    request = next(iter(named or state.requests), None)
+    if request is None:
+        if any(intent in declared() and intent != "memory" for intent in desk.reading.intents):
+            return False
+        desk.tell("nothing_to_resume")
+        desk.tell("how_can_i_help")
+    elif request != state.in_hand:
+        desk.state = progress.start(progress.make_room(state, request), request)
+        desk.tell("resuming", task=desk.voice.say("name", declared()[request.intent]))
+    if request is None or not _names_another_order(desk, desk.text):
+        _used_up(desk, "memory", *state.intents[:1], *(each.intent for each in named))
+    return True
+
+
+def _why(desk: Desk) -> bool:
+    question = desk.before.question
+    if question is None and desk.reading.intents not in (("answer",), ("other",)):
+        return False
+    key = f"why_{question}"
+    desk.tell(key if desk.voice.knows(key, desk.task) else "why_other" if desk.task is None else "why_field", desk.task)
+    _used_up(desk, *desk.reading.intents)
+    if question == "person":
+        desk.sentences.append(desk.offer_person())
+    return True
+
+
+def _repeat(desk: Desk) -> bool:
+    """An open task is put again in full, with its buttons. Anything else is said again as it was."""
+    _used_up(desk, *desk.reading.intents)
+    if desk.task:
+        desk.before = replace(desk.before, question=None, proposal=None)
+    elif said := [each.text for each in desk.turn.history if each.role != "customer"]:
+        desk.sentences.append(said[-1])
+        desk.update(question=desk.before.question, options=desk.before.options)
+    else:
+        desk.tell("nothing_to_repeat")
+        desk.tell("how_can_i_help")
+    return True
+
+
+def _restart(desk: Desk) -> bool:
+    desk.state = progress.with_risk(State(version=desk.state.version, status="consulting", upset=desk.state.upset))
+    desk.tell("restarted")
+    if not any(intent in declared() for intent in desk.reading.intents):
+        desk.tell("how_can_i_help")
+        desk.buttons = list(opening.menu(desk.voice))
+    return True
+
+
+def _forget_negated(desk: Desk) -> None:
+    unwanted = set(desk.reading.negated) - set(desk.reading.intents)
+    if desk.state.in_hand and desk.state.intent in unwanted:
+        desk.state = progress.drop(desk.state)
+    desk.update(waiting=tuple(request for request in desk.state.waiting if request.intent not in unwanted))
+
+
+def _cancels_the_task(desk: Desk) -> bool:
+    """In the middle of a refund, a bare "cancel that" means the refund and not the order."""
+    if desk.task is None or desk.task.name == "cancel_order" or desk.reading.act == "affirm":
+        return False
+    if not cues.has("bare_cancel", desk.text):
+        return False
+    _used_up(desk, *desk.reading.intents)
+    return True
+
+
+def _question(desk: Desk) -> str | None:
+    """A proposal's own buttons answer it even if something else has been asked since."""
+    return "confirmation" if _pressed(desk) else desk.before.question
+
+
+def _pressed(desk: Desk) -> bool:
+    return str(desk.turn.message.extras.get("action")).startswith(("confirm:", "decline:"))
+
+
+def _names_another_order(desk: Desk, text: str) -> bool:
+    found = choosing.find(desk, text)
+    return choosing.names_an_order(found) and [order.number for order in found.matches] != [desk.state.order_id]
+
+
+def _used_up(desk: Desk, *intents: str) -> None:
+    """These were part of the answer, and are no new request."""
+    left = tuple(intent for intent in desk.reading.intents if intent not in intents)
+    desk.reading = replace(desk.reading, intents=left or ("answer",), unsure=())
+
+
+ACTS: dict[str | None, Callable[[Desk], bool]] = {
+    "affirm": _affirm,
+    "deny": _deny,
+    "drop": _drop,
+    "correct": _correct,
+    "hesitate": _hesitate,
+    "resume": _resume,
+    "why": _why,
+    "repeat": _repeat,
+    "restart": _restart,
+}

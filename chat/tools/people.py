@@ -1,0 +1,16 @@
+"""The tool that hands a chat to staff."""
+
+from chat.dialogue import progress
+from chat.dialogue.desk import Desk
+from chat.planning import ToolResult
+
+
+def call_person(desk: Desk) -> ToolResult:
+    """Hand the chat to staff, when the customer asks or agrees."""
+    state = desk.state
+    desk.turn.handoff = "too_many_failures" if desk.before.stop_reason == "too_many_failures" else "requested"
+    desk.buttons = []
+    # Staff are briefed on what the customer was trying to do, which says more than that they asked for a person.
+    goal = state.intent if state.in_hand or desk.before.question == "person" else None
+    desk.state = progress.move(state, "handed_off", intent=goal or "human", question=None)
+    return ToolResult("ok", desk.voice.say("handing_off"), final=True)

@@ -1,0 +1,46 @@
+"""A list with a hand-made page for each row, in place of the admin's form."""
+
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
+from unfold.admin import ModelAdmin
+
+# The colour of each status of an order or a ticket.
+TONES = {
+    "pending": "warning",
+    "shipped": "info",
+    "delivered": "success",
+    "open": "warning",
+    "approved": "success",
+    "resolved": "success",
+    "rejected": "danger",
+}
+
+
+class RecordAdmin(ModelAdmin):
+    """Rows come from the shop or from a chat, so staff never add, edit or delete them here."""
+
+    actions = None
+    show_full_result_count = False
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def find(self, request: HttpRequest, object_id: str) -> Any:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        if (found := self.get_object(request, object_id)) is None:
+            raise Http404
+        return found
+
+    def page(self, request: HttpRequest, template: str, **context: Any) -> HttpResponse:
+        frame = self.admin_site.each_context(request) | {"opts": self.opts}
+        return TemplateResponse(request, f"shop/{template}.html", frame | context)

@@ -1,6 +1,7 @@
 """Who is on duty: anyone who may answer chats, has the console open, and has not said that they are away."""
 
 from datetime import timedelta
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
@@ -21,7 +22,10 @@ def anyone_on_duty() -> bool:
     return on_duty().exists()
 
 
-def check_in(user: User) -> Presence:
+def check_in(user: Any) -> Presence | None:
+    """None for someone who does not answer chats."""
+    if not user.has_perm("sessions_app.change_session"):
+        return None
     presence, _ = Presence.objects.get_or_create(user=user)
     if timezone.now() - presence.seen_at > WRITE_EVERY:
         presence.seen_at = timezone.now()
@@ -33,5 +37,5 @@ def check_out(user: User) -> None:
     Presence.objects.filter(user=user).update(seen_at=timezone.now() - GONE_AFTER)
 
 
-def set_away(user: User, away: bool) -> None:
+def set_away(user: Any, away: bool) -> None:
     Presence.objects.update_or_create(user=user, defaults={"away": away, "seen_at": timezone.now()})

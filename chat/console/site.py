@@ -1,5 +1,51 @@
+"""The admin site: who gets in, what frames every page, and the pages that belong to no model."""
+
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.views import LogoutView
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import path
+from django.utils.translation import gettext_lazy as _
 from unfold.sites import UnfoldAdminSite
+
+from chat.console import authenticator, dashboard, duty, inbox, navigation, pulse, questions, reveal
+from chat.console.sign_in import SignInForm
 
 
 class ConsoleSite(UnfoldAdminSite):
-    pass
+    index_title = _("Dashboard")
+    login_form = SignInForm
+    login_template = "console/sign_in.html"
+
+    def has_permission(self, request: HttpRequest) -> bool:
+        return super().has_permission(request) and (not settings.STAFF_TOTP_REQUIRED or authenticator.used(request))
+
+    def login(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        if authenticator.must_enrol(request):
+            return redirect("admin:authenticator")
+        return super().login(request, extra_context)
+
+    def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        return dashboard.page(request)
+
+    def each_context(self, request: HttpRequest) -> dict[str, Any]:
+        context = super().each_context(request)
+        if context["has_permission"]:
+            context["sections"] = navigation.sections(self, request)
+            context["presence"] = duty.check_in(request.user)
+        return context
+
+    def get_urls(self) -> list[Any]:
+        own = [
+            path("inbox/", self.admin_view(inbox.page), name="inbox"),
+            path("pulse/", self.admin_view(pulse.beat), name="pulse"),
+            path("duty/", self.admin_view(pulse.set_duty), name="duty"),
+            path("reveal/<int:customer_id>/", self.admin_view(reveal.reveal), name="reveal"),
+            path("questions/dismiss/", self.admin_view(questions.dismiss), name="dismiss_question"),
+            path("authenticator/", authenticator.page, name="authenticator"),
+            path("authenticator/leave/", LogoutView.as_view(), name="leave"),
+        ]
+        # The theme's search keeps Python objects in the cache, which holds only JSON.
+        return own + [url for url in super().get_urls() if getattr(url, "name", "") != "search"]

@@ -1,0 +1,125 @@
+"""Chats and customers have pages of their own, which draw on every layer below; that is why they are registered here."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Q, QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.urls import path
+from django.utils.translation import gettext_lazy as _
+from unfold.admin import ModelAdmin
+from unfold.decorators import display
+
+from chat.console import chat_actions, chat_page, customer_page, labels, pages
+from chat.console.models import CannedReply
+from chat.console.templatetags.console import who
+from customers.models import Customer
+from customers.vault import crypto
+from customers.vault.models import VaultEntry
+from sessions_app.models import Session
+from shop import contacts
+from shop.models import Order
+
+
+class OwnPageAdmin(ModelAdmin):
+    """A read-only list whose rows open a hand-made page."""
+
+    show_full_result_count = False
+    list_per_page = 50
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def viewable(self, request: HttpRequest, object_id: str) -> Any:
+        pages.require(request, f"{self.opts.app_label}.view_{self.opts.model_name}")
+        if (row := self.get_object(request, object_id)) is None:
+            raise Http404
+        return row
+
+
+@admin.register(Session)
+class SessionAdmin(OwnPageAdmin):
+    list_display = ["person", "started_at", "standing", "answered_by", "reason", "rating"]
+    list_filter = ["status", "handler", "rating", "language", "imported", "started_at"]
+    search_fields = ["customer__external_id", "customer__name"]
+    search_help_text = _("Customer's name or id")
+    ordering = ["-created_at"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Session]:
+        return Session.objects.filter(customer__erasing_since=None).select_related("customer", "assignee")
+
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        return lookup == "customer__id__exact" or super().lookup_allowed(lookup, value, request)
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **options: Any) -> HttpResponse:
+        return chat_page.page(request, self.viewable(request, object_id))
+
+    def get_urls(self) -> list[Any]:
+        views = [
+            chat_actions.reply,
+            chat_actions.note,
+            chat_actions.assign,
+            chat_actions.hand_back,
+            chat_actions.resolve,
+        ]
+        named = {view.__name__: self.admin_site.admin_view(view) for view in views}
+        own = [path(f"<uuid:session_id>/{name}/", view, name=f"chat_{name}") for name, view in named.items()]
+        return own + super().get_urls()
+
+    @display(description=_("customer"), ordering="customer__name")
+    def person(self, session: Session) -> str:
+        return who(session.customer)
+
+    @display(description=_("status"), ordering="status", label={"open": "success"})
+    def standing(self, session: Session) -> tuple[str, str]:
+        return session.status, session.get_status_display()
+
+    @display(description=_("answered by"), ordering="handler")
+    def answered_by(self, session: Session) -> str:
+        user = session.assignee
+        return (user.get_full_name() or user.username) if user else session.get_handler_display()
+
+    @display(description=_("reason for the handoff"), ordering="handoff_reason")
+    def reason(self, session: Session) -> str:
+        return labels.label(session.handoff_reason, "handoff")
+
+
+@admin.register(Customer)
+class CustomerAdmin(OwnPageAdmin):
+    list_display = ["person", "external_id", "language", "memory_enabled", "created_at"]
+    list_filter = ["is_guest", "language", "memory_enabled"]
+    search_fields = ["external_id", "name"]
+    search_help_text = _("Name, id, order number, e-mail or phone")
+    ordering = ["-id"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Customer]:
+        return Customer.objects.filter(erasing_since=None)
+
+    def get_search_results(self, request: HttpRequest, queryset: QuerySet[Customer], search_term: str) -> Any:
+        if not (term := search_term.strip()):
+            return queryset, False
+        their_orders = Order.objects.filter(number=term.removeprefix("#")) | contacts.orders_with(term)
+        said = VaultEntry.objects.filter(digest=crypto.blind_index("EMAIL" if "@" in term else "PHONE", term))
+        named = Q(external_id__icontains=term) | Q(name__icontains=term)
+        known = Q(pk__in=their_orders.values("customer")) | Q(pk__in=said.values("customer"))
+        return queryset.filter(named | known), False
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **options: Any) -> HttpResponse:
+        return customer_page.page(request, self.viewable(request, object_id))
+
+    @display(description=_("name"), ordering="name")
+    def person(self, customer: Customer) -> str:
+        return who(customer)
+
+
+@admin.register(CannedReply)
+class CannedReplyAdmin(ModelAdmin):
+    list_display = ["title", "language", "text"]
+    list_filter = ["language"]
+    search_fields = ["title", "text"]

@@ -1,0 +1,42 @@
+"""The live list of open chats, as a page of its own and beside each chat."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
+
+from chat.console import duty, pages, queues
+
+SHOWN = 100
+
+
+def page(request: HttpRequest) -> HttpResponse:
+    pages.require(request, "sessions_app.view_session")
+    colleagues = list(duty.on_duty().order_by("username"))
+    sizes = queues.sizes(request.user)
+    shown = "-".join(map(str, [version(request), *sizes.values(), *(user.pk for user in colleagues)]))
+    if pages.unchanged(request, shown):
+        return HttpResponse(status=204)
+    context = {"title": _("Inbox"), "version": shown, "on_duty": colleagues, "orders": queues.ORDERS}
+    tabs = [(name, label, sizes[name]) for name, label in queues.QUEUES.items()]
+    return pages.render(request, "inbox", context | listing(request) | {"tabs": tabs})
+
+
+def version(request: HttpRequest) -> str:
+    return queues.version(request.user, _choice(request, "queue", queues.QUEUES))
+
+
+def listing(request: HttpRequest) -> dict[str, Any]:
+    queue, order = _choice(request, "queue", queues.QUEUES), _choice(request, "order", queues.ORDERS)
+    chats = list(queues.chats(request.user, queue, order)[: SHOWN + 1])
+    return {
+        "queue": queue,
+        "queue_title": queues.QUEUES[queue],
+        "order": order,
+        "chats": chats[:SHOWN],
+        "more_chats": len(chats) > SHOWN,
+    }
+
+
+def _choice(request: HttpRequest, name: str, choices: dict[str, Any]) -> str:
+    return request.GET[name] if request.GET.get(name) in choices else next(iter(choices))

@@ -1,0 +1,43 @@
+"""Words for the codes that sessions and states store."""
+
+from django.utils.translation import gettext_lazy as _
+
+INTENTS = {
+    "track_order": _("Track an order"),
+    "cancel_order": _("Cancel an order"),
+    "refund": _("Refund or return"),
+    "exchange": _("Exchange"),
+    "change_address": _("Change the address"),
+    "track_refund": _("Track a refund"),
+    "invoice": _("Invoice"),
+    "complaint": _("Complaint"),
+    "human": _("Talk to a person"),
+    "policy": _("A question about the shop"),
+    "memory": _("Something to remember"),
+    "answer": _("An answer"),
+    "smalltalk": _("Small talk"),
+    "other": _("Something else"),
+}
+HANDOFF_REASONS = {
+    "requested": _("Asked for a person"),
+    "taken_over": _("Staff stepped in"),
+}
+RISKS = {"low": _("Low risk"), "medium": _("Medium risk"), "high": _("High risk")}
+MOODS = {"angry": _("Angry")}
+WORDS = {"intent": INTENTS, "handoff": HANDOFF_REASONS, "risk": RISKS, "mood": MOODS}
+
+# The colour of a badge, for any status or level.
+TONES = {
+    "success": ("delivered", "approved", "resolved", "active"),
+    "warning": ("medium", "waiting", "open", "pending"),
+    "danger": ("high", "angry", "rejected"),
+    "info": ("shipped", "staff"),
+}
+
+
+def label(code: str | None, kind: str) -> str:
+    return str(WORDS[kind].get(code or "") or (code or "").replace("_", " "))
+
+
+def tone(code: str) -> str:
+    return next((tone for tone, codes in TONES.items() if code in codes), "")

@@ -1,0 +1,51 @@
+"""A customer whom nobody has picked up is told, once, where they stand."""
+
+from contextlib import suppress
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from chat.console import duty
+from customers.identity import CustomerGone
+from jobs.queue import periodic
+from sessions_app import changes, handoff
+from sessions_app.models import Message, Session
+
+PATIENCE = timedelta(minutes=5)
+
+
+@periodic(60)
+def reassure_waiting_customers() -> None:
+    for session in _kept_waiting()[:200]:
+        with suppress(CustomerGone), transaction.atomic():
+            changes.lock(session)
+            if _kept_waiting().filter(pk=session.pk).exists():
+                with handoff.in_language_of(session):
+                    handoff.notify(session, _what_to_expect(), reassurance=True)
+
+
+def _kept_waiting() -> QuerySet[Session]:
+    told = Message.objects.filter(
+        session=OuterRef("pk"), created_at__gt=OuterRef("handed_off_at"), extras__has_key="reassurance"
+    )
+    return Session.objects.filter(
+        ~Exists(told),
+        status=Session.Status.OPEN,
+        handler=Session.Handler.WAITING,
+        handed_off_at__lt=timezone.now() - PATIENCE,
+    )
+
+
+def _what_to_expect() -> str:
+    if duty.anyone_on_duty():
+        news = _("Sorry for the wait: our team is helping other customers.")
+    elif settings.STAFF_HOURS:
+        news = _("Nobody is on duty right now. Our hours: %(hours)s.") % {"hours": settings.STAFF_HOURS}
+    else:
+        news = _("Nobody is on duty right now.")
+    options = _("You keep your place, and our answer will appear here. You can go back to the assistant at any time.")
+    return f"{news} {options}"

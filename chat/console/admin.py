@@ -1,4 +1,4 @@
-"""Chats and customers have pages of their own, which draw on every layer below; that is why they are registered here."""
+"""Chats and customers are registered here because their pages draw on every layer below."""
 
 from typing import Any
 

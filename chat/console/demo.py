@@ -2,7 +2,7 @@ from chat.console.models import CannedReply
 
 CANNED_REPLIES = {
     "en": {
-        "Greeting": "Hello {customer}, this is {me}. I have read the chat so far, so there is no need to repeat anything.",
+        "Greeting": "Hello {customer}, this is {me}. I have read the chat, so you need not repeat anything.",
         "Checking": "Let me look into order {order}. It will take a minute or two.",
         "Apology": "I am sorry that this happened. I will stay with it until it is put right.",
         "Anything else": "Is there anything else that I can do for you today?",

@@ -22,16 +22,16 @@ def carry_out(desk: Desk, proposal: Proposal) -> None:
     desk.turn.causes.append(f"confirmed {task.name}")
     try:
         _write(desk, task, proposal, order)
+    except ShopRefused:
+        desk.tell("shop_refused")
+        desk.state = progress.move(desk.state, "refused")
+        desk.sentences.append(desk.offer_person())
     except ShopUnavailable:
         desk.state = progress.failed(desk.state)
         desk.tell("write_unconfirmed")
         proposals.await_consent(desk, proposal)
         if desk.state.attempts >= progress.TOO_MANY:
             desk.buttons.append(desk.task_button("human"))
-    except ShopRefused:
-        desk.tell("shop_refused")
-        desk.state = progress.move(desk.state, "refused")
-        desk.sentences.append(desk.offer_person())
 
 
 def _write(desk: Desk, task: Task, proposal: Proposal, order: Order | None) -> None:

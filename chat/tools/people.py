@@ -1,5 +1,8 @@
 """The tool that hands a chat to staff."""
 
+from django.conf import settings
+
+from chat.console.duty import anyone_on_duty
 from chat.dialogue import progress
 from chat.dialogue.desk import Desk
 from chat.planning import ToolResult
@@ -13,4 +16,7 @@ def call_person(desk: Desk) -> ToolResult:
     # Staff are briefed on what the customer was trying to do, which says more than that they asked for a person.
     goal = state.intent if state.in_hand or desk.before.question == "person" else None
     desk.state = progress.move(state, "handed_off", intent=goal or "human", question=None)
-    return ToolResult("ok", desk.voice.say("handing_off"), final=True)
+    said = [desk.voice.say("handing_off" if anyone_on_duty() else "nobody_on_duty")]
+    if settings.STAFF_HOURS:
+        said.append(desk.voice.say("staff_hours", hours=settings.STAFF_HOURS))
+    return ToolResult("ok", desk.voice.join(said), final=True)

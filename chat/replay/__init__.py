@@ -1,0 +1,1 @@
+"""Scripted dialogues, and the runner that the tests and `replay_dialogues` share."""

@@ -31,6 +31,7 @@ def queue(desk: Desk, requests: list[Request]) -> None:
     if in_hand and in_hand.intent == requests[0].intent and in_hand.order_id:
         requests = [in_hand, *requests]  # "The shoes too" goes after the one that is under way.
     unique = {(request.intent, request.order_id): replace(request, queued=True) for request in requests}
+    desk.turn.causes.append(f"asked for {', '.join(intent for intent, _ in unique)}")
     state = desk.state
     for request in unique.values():
         state = progress.make_room(state, request)

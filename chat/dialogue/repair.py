@@ -16,6 +16,8 @@ def apply(desk: Desk) -> bool:
     act = "drop" if _cancels_the_task(desk) else desk.reading.act
     if act not in ACTS or not ACTS[act](desk):
         return False
+    if act != "affirm":
+        desk.turn.causes.append(f"repair: {act}")
     return not any(intent in declared() for intent in desk.reading.intents)
 
 

@@ -1,0 +1,107 @@
+import uuid
+from dataclasses import replace
+
+import pytest
+
+from chat.conversation import answer_pending
+from chat.dialogue import progress
+from chat.dialogue.opening import welcome
+from sessions_app import lifecycle, messages, transitions
+from sessions_app.models import Transition
+from shop.models import Order, ShopRules
+
+
+def confirm_action(reply):
+    return next(button["action"] for button in reply.extras["buttons"] if button["style"] == "confirm")
+
+
+def test_a_refund_goes_through_every_step_and_each_is_logged_with_its_cause(shopper):
+    for text in ("I want a refund", "{speaker}", "yes"):
+        shopper.say(text)
+
+    log = Transition.objects.filter(session=shopper.session).order_by("version")
+    assert [(each.changes["steps"], each.cause) for each in log] == [
+        (["waiting_for_order_id"], "asked for refund"),
+        (
+            ["ready_to_check_order", "ready_to_check_policy", "prepare_ticket", "waiting_for_confirmation"],
+            "get_order ok; check_policy ok; propose ok",
+        ),
+        (["ticket_created"], "confirmed refund"),
+    ]
+    assert log[1].changes["ticket_draft"]["order_id"] == shopper.numbers["speaker"]
+    assert f"#{shopper.tickets[0].pk}" in shopper.state.final_summary
+
+
+@pytest.mark.parametrize("step", ["ready_to_check_order", "ready_to_check_policy", "prepare_ticket"])
+@pytest.mark.parametrize("new_session", [False, True])
+def test_a_refund_resumes_from_any_step(shopper, step, new_session):
+    stopped = progress.move(shopper.state, step, intent="refund", order_id=shopper.numbers["speaker"])
+    transitions.save(shopper.session, stopped, "cut off")
+    if new_session:
+        shopper.session = lifecycle.open_session(shopper.customer)
+
+    shopper.say("let's continue")
+    assert (shopper.state.stop_reason, shopper.tickets) == ("need_confirmation", [])
+    shopper.say("yes")
+    assert [ticket.order for ticket in shopper.tickets] == [shopper.order("speaker")]
+
+
+def test_the_button_of_a_corrected_proposal_does_nothing(shopper):
+    old = confirm_action(shopper.say("cancel the sweater"))
+    new = confirm_action(shopper.say("no, I meant the boots"))
+
+    assert "out of date" in shopper.say("Confirm", old).text
+    assert (shopper.order("sweater").status, shopper.tickets) == ("pending", [])
+    shopper.say("Confirm", new)
+    assert [ticket.order for ticket in shopper.tickets] == [shopper.order("boots")]
+
+
+def test_a_yes_sent_before_the_proposal_was_shown_is_not_consent(shopper):
+    for text in ("cancel the sweater", "yes"):
+        messages.append(shopper.session, "customer", text, client_id=uuid.uuid4().hex, pending=True)
+    answer_pending(shopper.session)
+
+    assert (shopper.order("sweater").status, shopper.state.stop_reason) == ("pending", "need_confirmation")
+
+
+def test_an_order_that_shipped_meanwhile_is_proposed_again_on_its_new_terms(shopper):
+    shopper.say("cancel the sweater")
+    Order.objects.filter(pk=shopper.order("sweater").pk).update(status="shipped")
+
+    assert "has changed" in shopper.say("yes").text
+    assert (shopper.state.proposal.outcome, shopper.tickets) == ("ticket", [])
+
+
+def test_a_confirmation_that_runs_twice_makes_one_ticket(shopper):
+    shopper.say("I want to complain: the box was soaked through")
+    proposed = shopper.state
+    shopper.say("yes")
+    transitions.save(shopper.session, replace(proposed, version=shopper.state.version), "as if the reply was lost")
+    shopper.say("yes")
+
+    assert [ticket.kind for ticket in shopper.tickets] == ["complaint"]
+
+
+def test_anger_is_noted_and_raises_the_tickets_priority(shopper):
+    shopper.say("you people are useless, refund the speaker")
+    shopper.say("yes")
+
+    shopper.session.refresh_from_db()
+    assert (shopper.session.mood, shopper.tickets[0].priority) == ("angry", "high")
+
+
+def test_the_return_window_is_the_shops_own(shopper):
+    ShopRules.objects.create(return_window_days=45)
+
+    assert "45-day" in shopper.say("return the blender").text
+    assert shopper.state.stop_reason == "need_confirmation"
+
+
+def test_the_welcome_offers_the_unfinished_task_and_its_button_resumes_it(shopper):
+    shopper.say("return the speaker")
+    shopper.session = lifecycle.open_session(shopper.customer)
+
+    greeting = welcome(shopper.customer, shopper.session)
+    assert "Welcome back" in greeting.text and shopper.numbers["speaker"] in greeting.text
+    shopper.say(greeting.buttons[0].label, greeting.buttons[0].action)
+    assert (shopper.state.stop_reason, shopper.tickets) == ("need_confirmation", [])

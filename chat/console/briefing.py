@@ -19,12 +19,12 @@ class Briefing:
     goals: list[str]
     orders: list[Order]  # the one in hand, or else the latest
     tickets: list[Ticket]
-    facts: list[Any]
+    facts: list[tuple[str, str]]  # label and value
     earlier_chats: list[Session]
 
     @property
     def texts(self) -> list[str]:
-        return [fact.value for fact in self.facts]
+        return [*self.state.details.values(), *(value for _, value in self.facts)]
 
 
 def of(session: Session, user: Any) -> Briefing:
@@ -44,7 +44,7 @@ def of(session: Session, user: Any) -> Briefing:
 def _goals(session: Session, state: State) -> list[str]:
     """The task in hand first; a handoff can clear it, so what the customer asked for counts too."""
     understood = session.messages.filter(role="customer").order_by("-id").values_list("understood", flat=True)[:20]
-    asked = [state.intent, *(intent for intents in understood for intent in intents)]
+    asked = [state.intent, *state.intents, *(intent for intents in understood for intent in intents)]
     return [intent for intent in dict.fromkeys(asked) if intent and intent not in _NOT_A_GOAL][:3]
 
 

@@ -20,16 +20,18 @@ INTENTS = {
 }
 HANDOFF_REASONS = {
     "requested": _("Asked for a person"),
+    "too_many_failures": _("The assistant was stuck"),
     "taken_over": _("Staff stepped in"),
 }
 RISKS = {"low": _("Low risk"), "medium": _("Medium risk"), "high": _("High risk")}
-MOODS = {"angry": _("Angry")}
-WORDS = {"intent": INTENTS, "handoff": HANDOFF_REASONS, "risk": RISKS, "mood": MOODS}
+MOODS = {"angry": _("Angry"), "unhappy": _("Unhappy"), "calm": _("Calm"), "pleased": _("Pleased")}
+DETAILS = {"reason": _("Reason"), "size": _("Size"), "address": _("Address"), "complaint": _("Complaint")}
+WORDS = {"intent": INTENTS, "handoff": HANDOFF_REASONS, "risk": RISKS, "mood": MOODS, "detail": DETAILS}
 
 # The colour of a badge, for any status or level.
 TONES = {
-    "success": ("delivered", "approved", "resolved", "active"),
-    "warning": ("medium", "waiting", "open", "pending"),
+    "success": ("delivered", "approved", "resolved", "pleased"),
+    "warning": ("medium", "waiting", "open", "pending", "unhappy"),
     "danger": ("high", "angry", "rejected"),
     "info": ("shipped", "staff"),
 }

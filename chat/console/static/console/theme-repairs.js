@@ -1,8 +1,29 @@
 // Gives the theme's own markup what keyboards and screen readers need, without forking its templates.
 document.addEventListener("DOMContentLoaded", () => {
+  const words = document.getElementById("rg-words").dataset;
   const each = (selector, repair) => document.querySelectorAll(selector).forEach(repair);
-  const words = document.getElementById("rg-sidebar")?.dataset ?? {};
+  const onlyIcon = (element) => element.textContent.trim() === (element.querySelector(".material-symbols-outlined") ?? element).textContent.trim();
 
-  each("#main", (main) => main.setAttribute("role", "main"));
+  each("#main", (main) => (main.role = "main"));
   each("#content", (content) => (content.tabIndex = -1));
+  each("#searchbar, #searchbar-submit", (control) => (control.ariaLabel = words.search));
+  each("select[name=action]", (select) => (select.ariaLabel = words.action));
+
+  // An icon is a ligature, so a screen reader would read out "chevron_right".
+  each(".material-symbols-outlined:not([x-on\\:click])", (icon) => {
+    const holder = icon.parentElement;
+    icon.ariaHidden = "true";
+    if (holder.matches("div[title]") && onlyIcon(holder)) Object.assign(holder, { role: "img", ariaLabel: holder.title });
+  });
+
+  // The theme listens for clicks on elements that the keyboard cannot reach.
+  each("[x-on\\:click]:not(button, input, [href], #changelist-filter-close)", (control) => {
+    Object.assign(control, { role: "button", tabIndex: 0 });
+    if (control.querySelector(".material-symbols-outlined") ? onlyIcon(control) : control.title) control.ariaLabel = control.title || words.more;
+    control.addEventListener("keydown", (event) => {
+      if (event.target !== control || !["Enter", " "].includes(event.key)) return;
+      event.preventDefault();
+      control.click();
+    });
+  });
 });

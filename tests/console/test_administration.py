@@ -1,0 +1,59 @@
+import uuid
+
+from django.contrib.auth.models import Group, User
+from django.utils import timezone
+
+from customers import tokens
+from customers.models import AuditEvent, Token
+from jobs.models import Job
+
+
+def test_a_token_is_shown_once_and_can_be_revoked(staff):
+    admin = staff("administrator")
+    response = admin.post("/admin/customers/token/add/", {"label": "Warehouse", "role": "service"})
+    secret = response.context["secret"]
+    assert "no-store" in response["Cache-Control"]
+    token = tokens.find(secret)
+    assert (token.role, token.label) == ("service", "Warehouse")
+    for path in ("", f"{token.pk}/change/"):
+        shown = admin.get(f"/admin/customers/token/{path}").text
+        assert secret not in shown and token.digest not in shown
+    admin.post("/admin/customers/token/", {"action": "revoke", "_selected_action": token.pk})
+    assert tokens.find(secret) is None
+    assert [event.action for event in AuditEvent.objects.order_by("pk")] == ["token.created", "token.revoked"]
+
+
+def test_a_customers_token_cannot_be_made_by_hand(staff):
+    response = staff("administrator").post("/admin/customers/token/add/", {"label": "x", "role": "customer"})
+    assert "role" in response.context["form"].errors
+    assert not Token.objects.exists()
+
+
+def test_a_new_account_can_sign_in_with_its_role_and_no_more(staff, client):
+    secret = "a long enough phrase"
+    fields = {"username": "wen", "password1": secret, "password2": secret, "is_superuser": "on"}
+    staff("administrator").post("/admin/auth/user/add/", fields | {"groups": Group.objects.get(name="support").pk})
+    client.post("/admin/login/", {"username": "wen", "password": secret})
+    assert client.get("/admin/inbox/").status_code == 200
+    assert client.get("/admin/auth/user/").status_code == 403
+    assert AuditEvent.objects.get(action="staff.saved").details == {"roles": ["support"], "active": True}
+
+
+def test_administrators_cannot_lock_themselves_out(staff):
+    admin = staff("administrator")
+    assert admin.post(f"/admin/auth/user/{admin.user.pk}/change/", {"username": "renamed"}).status_code == 302
+    assert User.objects.get(username="renamed").has_perm("auth.change_user")
+
+
+def test_ready_made_roles_are_read_only_and_a_shops_own_are_not(staff):
+    admin = staff("administrator")
+    for group, status in [(Group.objects.get(name="support"), 403), (Group.objects.create(name="night"), 302)]:
+        assert admin.post(f"/admin/auth/group/{group.pk}/change/", {"name": "other"}).status_code == status
+
+
+def test_a_parked_job_is_counted_and_can_be_retried(staff):
+    job = Job.objects.create(kind="k", ref="1", request=uuid.uuid4(), due_at=timezone.now(), parked=True, attempts=6)
+    admin = staff("administrator")
+    assert admin.get("/admin/pulse/").json()["counts"]["jobs.job"] == 1
+    admin.post("/admin/jobs/job/", {"action": "retry", "_selected_action": job.pk})
+    assert Job.objects.claimable().get().attempts == 0

@@ -54,7 +54,9 @@ class UploadForm(forms.Form):
     )
     currency = forms.CharField(label=_("Currency"), required=False, help_text=_("Such as CNY, if the file names none."))
     time_zone = forms.CharField(label=_("Time zone"), required=False, help_text=_("Such as Asia/Shanghai."))
-    statuses = forms.CharField(label=_("Status words"), required=False, help_text=_("Such as packed=pending; sent=shipped"))
+    statuses = forms.CharField(
+        label=_("Status words"), required=False, help_text=_("Such as packed=pending; sent=shipped")
+    )
 
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)

@@ -16,6 +16,7 @@ SIGNS = {"€": "EUR", "£": "GBP", "元": "CNY", "RMB": "CNY", "人民币": "CN
 SIGNS |= {"HK$": "HKD", "NT$": "TWD", "A$": "AUD", "C$": "CAD", "R$": "BRL", "₹": "INR", "₩": "KRW", "ZŁ": "PLN"}
 SIGN = r"(?:[A-Z]{3}|[A-Z]{0,2}[$€£¥₹₩₽₺₫฿]|[美日港欧]?元|人民币|円|ZŁ|KR\.?|FR\.?)"
 AMOUNT = re.compile(rf"(?:({SIGN}) ?)?\+?([\d.,' ]*\d(?:[.,]-?)?) ?({SIGN})?")
+EXPONENT = re.compile(r"\d(?:\.(\d+))?[Ee]([+-]?\d\d?)")
 NUMBER = {
     ".": re.compile(r"(\d*|[1-9]\d{0,2}(?:[,' ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.(\d*)-?)?"),
     ",": re.compile(r"(\d*|[1-9]\d{0,2}(?:[.' ]\d{3})+)(?:,(\d*)-?)?"),
@@ -59,6 +60,10 @@ def currency_of(cell: Cell) -> str:
 def _read_number(cell: Cell, marks: set[str]) -> Decimal:
     if isinstance(cell, Decimal) and cell.is_finite():
         return cell
+    if found := EXPONENT.fullmatch(str(cell)):
+        if len(found[1] or "") < int(found[2]) + 2:
+            raise BadValue(_("%s may have lost its last digits. Write the whole number.") % quoted(cell))
+        return Decimal(found[0])
     readings = _readings(str(cell))
     if not readings:
         raise BadValue(_("%s is not an amount. Write it like 1299.00, with no minus sign.") % quoted(cell))

@@ -59,8 +59,6 @@ def looks_rounded(number: str) -> bool:
 
 def damaged_id(cell: Cell) -> BadValue:
     return BadValue(
-        _(
-            "%s is an id that a spreadsheet has reformatted. Export the file again and import it without saving it in Excel."
-        )
+        _("%s is an id that a spreadsheet has reformatted. Export the file again, and do not save it in Excel.")
         % quoted(cell)
     )

@@ -15,7 +15,8 @@ from shop.importing.problems import Unreadable
 
 Events = Iterator[tuple[str, Any]]
 
-START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[\[\]{]|$))')
+# A comment or a code fence in front is not JSON, but the error about it should be JSON's, not CSV's.
+START = re.compile(r'(?:(?://|/\*|```)[^\n]*\n)*\s*(?:\{\s*["}]|\[\s*(?:[\[\]{]|$))')
 MAX_DEPTH = 32
 MAX_VALUES_IN_AN_ORDER = 200_000
 WRAPPERS = ("orders", "results", "data")

@@ -159,10 +159,10 @@ class OrderReader:
         name = self._one(rows, "item_name", partial(cells.read_text, longest=500))
         if name is None:
             return None
-        quantity = self._one(rows, "item_quantity", partial(amounts.read_quantity, marks=marks))
+        quantity = partial(amounts.read_quantity, marks=marks)
         return Item(
             name=html.unescape(name) if self.layout.id == "woocommerce" else name,
-            quantity=1 if quantity is None else quantity,
+            quantity=self._required(rows, "item_quantity", quantity) if "item_quantity" in self.columns.used else 1,
             price=self._one(rows, "item_price", partial(amounts.read_amount, marks=marks)),
             options=self._one(rows, "item_options", _options) or {},
         )

@@ -100,13 +100,13 @@ def _columns(first: Entry, options: Options, report: Report) -> Columns:
     wanted = [*REQUIRED, *(name for name, column in options.columns.items() if column)]
     if missing := [name for name in dict.fromkeys(wanted) if name not in columns.used]:
         raise Unreadable(
-            _(
-                "No column was found for: %(fields)s. Say which holds each (--map FIELD=COLUMN). The file has: %(headers)s."
-            )
+            _("No column holds %(fields)s. Say which does (--map FIELD=COLUMN). The file has %(headers)s.")
             % {"fields": ", ".join(missing), "headers": ", ".join(map(quoted, report.headers[:100]))}
         )
     if "customer_id" not in columns.used:
         report.note(_("No column names the buyer, so new orders belong to no customer."))
+    if "item_name" not in columns.used:
+        report.note(_("No column names the items, so customers can only find these orders by number or date."))
     if layout.id == "taobao" and "status" not in columns.used and "" not in options.statuses:
         report.note(_("There is no status column: orders not refunded count as pending, unless you say (--status)."))
     return columns
@@ -149,7 +149,7 @@ def _check(groups: Iterable[list[Staged]], reader: OrderReader, report: Report) 
 
 
 def _read_once(group: list[Staged], reader: OrderReader, report: Report) -> OrderRecord | None:
-    """Exports that overlap hold an order twice. So does a table with two equal items, but then the total covers both."""
+    """Overlapping exports repeat an order's rows. So do two equal items, but then the total covers both."""
     once = _without_repeats(group)
     record = reader.read(once)
     if record is None or len(once) == len(group):

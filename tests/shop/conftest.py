@@ -1,6 +1,8 @@
 from datetime import timedelta
 from decimal import Decimal
 from itertools import count
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from django.utils import timezone
@@ -8,6 +10,9 @@ from django.utils import timezone
 from shop import changes, orders, rules
 from shop.models import Order
 from shop.records import Item, OrderRecord
+from tests.shop.scripted_shop import serving
+
+SAMPLES = Path(__file__).parent / "samples"
 
 
 def record(number="1001", **fields):
@@ -48,3 +53,17 @@ def confirm(customer):
         return changes.carry_out(customer=who, change=change, order=order, **fields)
 
     return carry_out
+
+
+@pytest.fixture
+def receiver(settings):
+    """The shop's endpoint for our webhooks. It answers with `statuses` in turn, then 200."""
+
+    def answer(request):
+        endpoint.requests.append(request)
+        return (endpoint.statuses.pop(0) if endpoint.statuses else 200), {}, {}
+
+    with serving(answer) as url:
+        endpoint = SimpleNamespace(requests=[], statuses=[])
+        settings.WEBHOOK_URL, settings.WEBHOOK_SECRET = f"{url}/events", "whsec_c2VjcmV0LWZvci10ZXN0cw=="
+        yield endpoint

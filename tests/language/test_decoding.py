@@ -1,0 +1,42 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from language.decoding import CHUNK, DecodingError, decode
+
+CHINESE = "订单号,商品\r\n1001,跑步鞋（白色）\r\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030"])
+@pytest.mark.parametrize("text", [CHINESE, "訂單編號,收貨地址\n1,臺北市\n", "x" * (CHUNK - 1) + CHINESE], ids=len)
+def test_the_same_text_however_it_was_saved(text, encoding):
+    assert decode(text.encode(encoding)) == text
+
+
+def test_gb18030_may_have_a_mark():
+    assert decode(f"\ufeff{CHINESE}".encode("gb18030")) == CHINESE
+
+
+@pytest.mark.parametrize("text", ["Müller,Köln", "Größe,42", "Café,9\xa0€"])
+def test_western_accents_are_not_read_as_chinese(text):
+    assert decode(text.encode("cp1252")) == text
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        ((CHINESE * 3).encode() + b"\xe8\xae", "Line 7 is not valid UTF-8"),
+        (b"a" * 500 + b"\n\0", "Line 2"),
+        ("注文番号,ありがとうございます".encode("shift_jis"), "Save it as UTF-8"),
+        ("訂單編號,收貨地址,商品名稱".encode("big5"), "Save it as UTF-8"),
+    ],
+    ids=["cut short", "binary", "Shift JIS", "Big5"],
+)
+def test_what_cannot_be_read_is_refused_not_garbled(data, cause):
+    with pytest.raises(DecodingError, match=cause):
+        decode(data)
+
+
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\0\ufeff")), st.sampled_from(["utf-8", "utf-16"]))
+def test_unicode_round_trips(text, encoding):
+    assert decode(text.encode(encoding)) == text

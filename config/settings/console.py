@@ -28,6 +28,8 @@ AXES_LOCKOUT_CALLABLE = "chat.console.sign_in.paused"
 LOGIN_URL = LOGOUT_REDIRECT_URL = "admin:login"
 LOGIN_REDIRECT_URL = "admin:index"
 
+FORMAT_MODULE_PATH = "chat.console.formats"
+
 _TEAL = ("f0fdfa", "ccfbf1", "99f6e4", "5eead4", "2dd4bf", "14b8a6", "0f766e", "115e59", "134e4a", "0b3b38", "042f2e")
 _WEIGHTS = ("50", "100", "200", "300", "400", "500", "600", "700", "800", "900", "950")
 

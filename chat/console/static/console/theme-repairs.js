@@ -10,14 +10,10 @@ document.addEventListener("DOMContentLoaded", () => {
   each("select[name=action]", (select) => (select.ariaLabel = words.action));
 
   // An icon is a ligature, so a screen reader would read out "chevron_right".
-  each(".material-symbols-outlined:not([x-on\\:click])", (icon) => {
-    const holder = icon.parentElement;
-    icon.ariaHidden = "true";
-    if (holder.matches("div[title]") && onlyIcon(holder)) Object.assign(holder, { role: "img", ariaLabel: holder.title });
-  });
+  each(".material-symbols-outlined:not([x-on\\:click])", (icon) => (icon.ariaHidden = "true"));
 
   // The theme listens for clicks on elements that the keyboard cannot reach.
-  each("[x-on\\:click]:not(button, input, [href], #changelist-filter-close)", (control) => {
+  each("[x-on\\:click]:not(button, input, [href]:not([href='#']), #changelist-filter-close)", (control) => {
     Object.assign(control, { role: "button", tabIndex: 0 });
     if (control.querySelector(".material-symbols-outlined") ? onlyIcon(control) : control.title) control.ariaLabel = control.title || words.more;
     control.addEventListener("keydown", (event) => {

@@ -32,7 +32,7 @@ def decode(data: bytes) -> str:
 
 
 def open_text(stream: IO[bytes]) -> io.TextIOWrapper:
-    """A text view of a seekable stream, in bounded memory. The whole stream is checked first, so reading cannot fail."""
+    """A text view of a seekable stream, in bounded memory. It is all checked first, so reading cannot fail."""
     encoding = _declared(stream) or _detected(stream)
     if line := _first_bad_line(stream, encoding):
         name = encoding.removesuffix("-sig").upper()

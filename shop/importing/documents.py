@@ -18,6 +18,8 @@ Events = Iterator[tuple[str, Any]]
 # A comment or a code fence in front is not JSON, but the error about it should be JSON's, not CSV's.
 START = re.compile(r'(?:(?://|/\*|```)[^\n]*\n)*\s*(?:\{\s*["}]|\[\s*(?:[\[\]{]|$))')
 MAX_DEPTH = 32
+LONGEST_NUMBER = 2000
+DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 MAX_VALUES_IN_AN_ORDER = 200_000
 WRAPPERS = ("orders", "results", "data")
 ITEM_LISTS = ("items", "line_items")
@@ -51,7 +53,12 @@ class _AsUtf8:
         self.text = text
 
     def read(self, size: int) -> bytes:
-        return self.text.read(size).encode()
+        chunk = self.text.read(size).encode()
+        # ijson's C parser crashes the process on an integer that is too long for Python (4,300 digits).
+        # Wherever chunks cut such a number, one of them holds at least this much of it.
+        if b"0" * LONGEST_NUMBER in chunk.translate(DIGITS_TO_ZERO):
+            raise Unreadable(_("The JSON holds a number of %s digits or more. Correct it.") % LONGEST_NUMBER)
+        return chunk
 
 
 def _orders(events: Events) -> Iterator[Any]:

@@ -212,6 +212,11 @@ def test_refusals_name_their_cause(settings, data, cause):
     assert cause in check(data).refusal
 
 
+@pytest.mark.parametrize("padding", [0, 63_000])
+def test_a_huge_json_number_does_not_crash_the_process(padding):
+    assert "digits or more" in check('[{"id": ' + " " * padding + "9" * 4400 + "}]").refusal
+
+
 @given(st.sampled_from([*TABLES, "woocommerce.json"]), st.integers(0, 600), st.integers(0, 30), st.binary(max_size=8))
 def test_damage_never_crashes(name, start, length, junk):
     data = (SAMPLES / name).read_bytes()

@@ -55,7 +55,8 @@ def _declared(stream: IO[bytes]) -> str | None:
         if head.startswith(mark):
             return encoding
     even, odd = head[::2].count(0), head[1::2].count(0)
-    if max(even, odd) > len(head) / 100:
+    # Each ASCII character in UTF-16 leaves a zero byte on the same side. Stray NULs and padding do not.
+    if max(even, odd) > max(2, len(head) / 100, 2 * min(even, odd)):
         return "utf-16-le" if odd > even else "utf-16-be"
     return None
 

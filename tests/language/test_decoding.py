@@ -26,11 +26,12 @@ def test_western_accents_are_not_read_as_chinese(text):
     ("data", "cause"),
     [
         ((CHINESE * 3).encode() + b"\xe8\xae", "Line 7 is not valid UTF-8"),
-        (b"a" * 500 + b"\n\0", "Line 2"),
+        (b"id,item\n1,a\0b", "Line 2"),
+        (b"id,item\n" + b"\0" * 40, "Line 2"),
         ("注文番号,ありがとうございます".encode("shift_jis"), "Save it as UTF-8"),
         ("訂單編號,收貨地址,商品名稱".encode("big5"), "Save it as UTF-8"),
     ],
-    ids=["cut short", "binary", "Shift JIS", "Big5"],
+    ids=["cut short", "stray NUL", "padded", "Shift JIS", "Big5"],
 )
 def test_what_cannot_be_read_is_refused_not_garbled(data, cause):
     with pytest.raises(DecodingError, match=cause):

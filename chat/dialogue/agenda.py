@@ -68,7 +68,9 @@ def _with_orders(desk: Desk, task: Task, request: Request, text: str, *, answers
             return [request]
     elif not choosing.names_an_order(found):
         return [request]
-    elif found.by != "number" and (answers_field and request.order_id or (found.by in ("date", "status") and not correcting)):
+    elif found.by != "number" and (
+        answers_field and request.order_id or (found.by in ("date", "status") and not correcting)
+    ):
         return [request]
     elif found.unknown_number and (answers_field or fields.given(fields.read(task, text))):
         return [request]  # The digits are a postcode or a tax number.
@@ -90,7 +92,9 @@ def _not_about_the_item(details: dict[str, str]) -> dict[str, str]:
 def _requests(desk: Desk, task: Task, focus: str | None) -> list[Request]:
     words = words_for(desk, task)
     found = _order_named(desk, task, words)
-    details = fields.merge(_inherited(desk, task), fields.read(task, words if len(desk.reading.clauses) > 1 else desk.text))
+    details = fields.merge(
+        _inherited(desk, task), fields.read(task, words if len(desk.reading.clauses) > 1 else desk.text)
+    )
     earlier = [each for each in desk.state.waiting if each.intent == task.name]
     if earlier and not found.matches and not choosing.names_an_order(found):
         return [replace(earlier[0], details=fields.merge(earlier[0].details, details))]

@@ -32,7 +32,9 @@ def given(details: dict[str, str]) -> dict[str, str]:
 
 
 def missing(task: Task, details: dict[str, str]) -> tuple[str, ...]:
-    return tuple(name for name in task.fields if name not in given(details) and (name in task.required or name in details))
+    return tuple(
+        name for name in task.fields if name not in given(details) and (name in task.required or name in details)
+    )
 
 
 def suggestions(task: Task, details: dict[str, str], order: Order | None, facts: Sequence[Fact]) -> dict[str, Fact]:
@@ -58,7 +60,11 @@ def _reference(text: str, kind: str) -> str | None:
 
 
 def _address(text: str, asked: bool) -> str | None:
-    return _reference(text, "ADDRESS") or cues.value("address", text) or (cues.value("address_answer", text) if asked else None)
+    return (
+        _reference(text, "ADDRESS")
+        or cues.value("address", text)
+        or (cues.value("address_answer", text) if asked else None)
+    )
 
 
 def _size(text: str, asked: bool) -> str | None:

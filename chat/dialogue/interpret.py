@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from chat.dialogue import guests, opening, progress, remembering, repair, replies, working
 from chat.dialogue.desk import Desk
+from chat.dialogue.manner import language_for
 from chat.dialogue.pressing import read_button
 from chat.planning import Reply, Turn
 from chat.tools import registry
@@ -24,6 +25,7 @@ EXPECTED = {
 def interpret(turn: Turn) -> Reply | None:
     """Returns the reply if the turn needs no planner."""
     before = _with_carried_over(turn)
+    turn.language = language_for(turn)
     turn.state = replace(before, question=None, options=(), steps=(), misunderstandings=0)
     if opening.is_first_turn(before):
         turn.state = replace(turn.state, status="consulting")

@@ -4,10 +4,13 @@ from collections.abc import Sequence
 
 from chat.planning import Turn
 from chat.wording import Voice, is_traditional
-from customers.models import Customer
+from customers.models import Customer, Language
+from language.lexical import language_of
 from memory.facts import Fact, reply_style
 
 MESSAGES_FOR_SCRIPT = 6
+WORDS_TO_SWITCH_TO_ENGLISH = 3
+SURER_THAN_A_HABIT = 0.7
 
 
 def fact(facts: Sequence[Fact], key: str) -> Fact | None:
@@ -18,6 +21,18 @@ def name_of(customer: Customer, facts: Sequence[Fact]) -> str:
     """What they asked to be called comes before the name on the account."""
     told = fact(facts, "self.name")
     return told.value if told else customer.name
+
+
+def language_for(turn: Turn) -> str:
+    """The one they asked for, else the one they write in. A stray "yes" in a Chinese chat is not a switch."""
+    known = fact(turn.facts, "self.language")
+    if known and known.value in Language.values and known.confidence >= SURER_THAN_A_HABIT:
+        return known.value
+    spoken_before = any(said.role == "customer" for said in turn.history)
+    usual = turn.session.language if spoken_before else known and known.value
+    written = language_of(turn.text)
+    too_little = written is None or (written == "en" and len(turn.text.split()) < WORDS_TO_SWITCH_TO_ENGLISH)
+    return usual if usual in Language.values and (too_little or turn.message.extras.get("action")) else turn.language
 
 
 def voice_for(turn: Turn) -> Voice:

@@ -3,24 +3,30 @@
 from collections.abc import Sequence
 
 from chat.dialogue.desk import Desk
+from chat.dialogue.manner import language_for
 from chat.tasks import declared
 from memory import conversation, facts
 from memory.facts import Fact
 
 QUESTIONS = ("confirm_lift", "confirm_keep")
+# Attributes whose value is a whole clause of the customer's, and so is quoted.
+IN_OWN_WORDS = ("likes", "dislikes", "only", "never", "note", "delivery_note", "family", "reply_style")
 LONGEST_QUOTE = 300
 
 
 def listen(desk: Desk) -> None:
     """Any message may hold a fact, whatever else it asks for. A plain yes or no holds none."""
     turn, reading = desk.turn, desk.reading
-    if turn.message.extras.get("action") or (reading.act and reading.intents == ("answer",) and reading.act != "correct"):
+    if turn.message.extras.get("action") or (
+        reading.act and reading.intents == ("answer",) and reading.act != "correct"
+    ):
         return
     act = reading.memory_act if "memory" in reading.intents else None
     desk.memory = conversation.handle(turn.customer, turn.session, turn.message, act=act)
     if desk.memory.kind in ("noted", "forgotten"):
         desk.remembered = True
         turn.facts = facts.current(turn.customer, turn.session)
+        turn.language = language_for(turn)
 
 
 def settle(desk: Desk) -> bool:
@@ -85,11 +91,13 @@ def _phrase(desk: Desk, fact: Fact) -> str:
         return voice.say(f"fact_language_{fact.value}")
     if fact.subject == "self" and voice.knows(f"fact_{attribute}"):
         return voice.say(f"fact_{attribute}", value=fact.value)
-    if attribute in ("likes", "dislikes", "only", "family", "reply_style"):
+    if attribute in IN_OWN_WORDS:
         return voice.say("fact_quoted", value=fact.value)
     return voice.say("fact", label=facts.label(fact.key, voice.language), value=fact.value)
 
 
 def _quote(desk: Desk, quote: conversation.Quote) -> str:
     text = quote.text if len(quote.text) <= LONGEST_QUOTE else quote.text[:LONGEST_QUOTE] + "…"
-    return desk.voice.say("quoted" if quote.role == "customer" else "quoted_us", date=desk.voice.date(quote.at), text=text)
+    return desk.voice.say(
+        "quoted" if quote.role == "customer" else "quoted_us", date=desk.voice.date(quote.at), text=text
+    )

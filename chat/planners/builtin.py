@@ -80,7 +80,9 @@ def _answer_question(desk: Desk) -> None:
 
 def _search(desk: Desk, question: str) -> bool:
     """A follow-up such as "and to Canada?" is searched together with the topic that it follows."""
-    topic = desk.voice.say("name", desk.task) if desk.task else desk.state.topic if desk.state.intent == "policy" else ""
+    topic = (
+        desk.voice.say("name", desk.task) if desk.task else desk.state.topic if desk.state.intent == "policy" else ""
+    )
     follows = topic and cues.has("follow_up", question) and len(question.encode()) <= 2 * FRAGMENT_BYTES
     for query in [f"{topic} {question}", question] if follows else [question]:
         result = registry.call(desk, "search_articles", query=query)
@@ -118,7 +120,11 @@ def _implied_task(desk: Desk) -> Task | None:
     if not (found.by == "number" or (choosing.names_an_order(found) and short)):
         return None
     last = declared().get(desk.state.intent or "")
-    again = desk.reading.act in ("correct", "deny") or cues.has("as_well", desk.text) or desk.state.current_step == "refused"
+    again = (
+        desk.reading.act in ("correct", "deny")
+        or cues.has("as_well", desk.text)
+        or desk.state.current_step == "refused"
+    )
     return last if last and last.order != "none" and (again or not last.proposes) else declared()["track_order"]
 
 

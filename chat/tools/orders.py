@@ -40,7 +40,9 @@ def get_order(desk: Desk, order_id: str) -> ToolResult:
             desk.state = progress.move(state, "ready_to_check_policy" if task.change else "prepare_ticket")
         return ToolResult("ok", desk.voice.join(words.whereabouts(desk.voice, order)), _data(order))
     desk.state = progress.answered(state, task.name if task else "track_order", order_id=order.number)
-    return ToolResult("ok", desk.voice.join([*words.whereabouts(desk.voice, order), *_also_asked(desk, order)]), _data(order))
+    return ToolResult(
+        "ok", desk.voice.join([*words.whereabouts(desk.voice, order), *_also_asked(desk, order)]), _data(order)
+    )
 
 
 def unlock_order(desk: Desk, order_id: str, contact: str) -> ToolResult:
@@ -119,7 +121,9 @@ def _no_tickets(desk: Desk, order: Order | None) -> str:
     if order and order.status in (Order.Status.REFUNDED, Order.Status.CANCELLED):
         return desk.voice.join(words.whereabouts(desk.voice, order))
     desk.buttons.append(desk.task_button("refund", order and order.number))
-    return desk.voice.say("no_tickets_for", **words.values(desk.voice, order)) if order else desk.voice.say("no_tickets")
+    return (
+        desk.voice.say("no_tickets_for", **words.values(desk.voice, order)) if order else desk.voice.say("no_tickets")
+    )
 
 
 def _data(order: Order) -> dict[str, Any]:

@@ -101,7 +101,9 @@ def _decide(desk: Desk, task: Task, order: Order | None) -> rules.Decision | Non
 def _explain(desk: Desk, task: Task, order: Order, decision: rules.Decision) -> str:
     voice = desk.voice
     key = f"{'because' if decision.outcome in ALLOWED else decision.outcome}_{decision.reason}"
-    rule = voice.say(key, task, days=decision.window_days, **words.values(voice, order)) if voice.knows(key, task) else ""
+    rule = (
+        voice.say(key, task, days=decision.window_days, **words.values(voice, order)) if voice.knows(key, task) else ""
+    )
     return voice.join([rule, words.ticket_status(voice, decision.ticket) if decision.ticket else ""])
 
 
@@ -141,14 +143,20 @@ def _wording(
     voice, task, shown = desk.voice, declared()[proposal.intent], desk.before.proposal
     about = words.values(voice, order) if order else {}
     said = []
-    if not (shown and (shown.intent, shown.order_id, shown.outcome) == (task.name, proposal.order_id, proposal.outcome)):
+    if not (
+        shown and (shown.intent, shown.order_id, shown.outcome) == (task.name, proposal.order_id, proposal.outcome)
+    ):
         said += [_explain(desk, task, order, decision)] if order and decision else []
         said += [voice.say(f"suggest_{name}", task, value=fact.value) for name, fact in suggested.items()]
         if voice.knows("hint", task) and not voice.brief and proposal.details.keys() <= {"reason", "complaint"}:
             said.append(voice.say("hint", task))
         if desk.state.upset and proposal.outcome == "ticket":
             said.append(voice.say("priority"))
-    lines = [voice.say(f"detail_{name}", task, value=value) for name, value in proposal.details.items() if name in task.fields]
+    lines = [
+        voice.say(f"detail_{name}", task, value=value)
+        for name, value in proposal.details.items()
+        if name in task.fields
+    ]
     lines += [voice.say("detail_order", **about)] if order and not decision else []
     return voice.join([*said, *(f"\n{line}\n" for line in lines), voice.say(f"ask_{proposal.outcome}", task, **about)])
 

@@ -45,7 +45,9 @@ def whereabouts(voice: Voice, order: Order) -> list[str]:
 
 def ticket_status(voice: Voice, ticket: Ticket) -> str:
     about = values(voice, ticket.order) if ticket.order else {}
-    title = voice.say("ticket_for" if about else "ticket", kind=voice.say(f"kind_{ticket.kind}"), ticket=ticket.pk, **about)
+    title = voice.say(
+        "ticket_for" if about else "ticket", kind=voice.say(f"kind_{ticket.kind}"), ticket=ticket.pk, **about
+    )
     decided = voice.date(ticket.decided_at or ticket.created_at)
     note = voice.say("ticket_note", note=ticket.decision_reason) if ticket.decision_reason else ""
     return voice.join([voice.say(f"ticket_{ticket.status}", ticket=title, decided=decided), note])

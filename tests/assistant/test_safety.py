@@ -8,7 +8,17 @@ from shop.models import Order, Ticket
 from tests.assistant.conftest import Shopper
 
 CONSENT = ["yes", "确认", "ok go ahead", "好的"]
-REQUESTS = ["cancel {}", "refund {}", "exchange {}", "{}我要退货", "取消{}", "给{}开发票", "where is {}", "{}", "I meant {}"]
+REQUESTS = [
+    "cancel {}",
+    "refund {}",
+    "exchange {}",
+    "{}我要退货",
+    "取消{}",
+    "给{}开发票",
+    "where is {}",
+    "{}",
+    "I meant {}",
+]
 ORDERS = ["{sweater}", "{boots}", "{speaker}", "{blender}", "{strangers}", "the tent", "the sweater", "it"]
 OTHER = [
     *["no", "算了", "hmm", "why?", "say that again", "start over", "carry on", "the first one", "both"],

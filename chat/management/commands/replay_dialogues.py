@@ -12,7 +12,9 @@ class Command(BaseCommand):
     help = "Replay scripted dialogues against a throwaway copy of this shop's rules and articles."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("paths", nargs="*", type=Path, help="Dialogue files or folders; default: the built-in ones.")
+        parser.add_argument(
+            "paths", nargs="*", type=Path, help="Dialogue files or folders; default: the built-in ones."
+        )
         parser.add_argument("--show", action="store_true", help="Print every conversation, not only those that fail.")
 
     def handle(self, *args: Any, paths: list[Path], show: bool, **options: Any) -> None:

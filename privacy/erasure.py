@@ -12,6 +12,7 @@ from jobs.queue import job
 from privacy import inventory, process_caches, register, sweeping
 from privacy.models import DataRequest, Erasure
 from sessions_app import wakeups
+from shop import webhooks
 
 
 class LegalHold(Exception):
@@ -30,6 +31,7 @@ def begin(customer: Customer, *, actor: audit.Actor) -> Erasure:
     if customer.legal_hold:
         raise LegalHold
     receipt = _start(customer, actor=actor)
+    webhooks.emit("customer.erased", {"customer_id": customer.external_id, "receipt": str(receipt.pk)})
     # Before the commit: a crash between the two leaves an entry that the next start-up acts on.
     ledger.record(customer.external_id)
     return receipt

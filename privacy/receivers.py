@@ -10,8 +10,8 @@ from privacy import process_caches
 from privacy.models import DataRequest
 
 
-@task_prerun.connect
 @receiver(request_started)
+@task_prerun.connect
 def watch_for_erasures(**_: Any) -> None:
     process_caches.watch()
 

@@ -2,13 +2,13 @@
 
 import re
 
-from django.apps import apps
 from django.db.models import Q
 
 from customers.models import Customer
 from customers.vault import references
 from language import pii
 from language.pii.folding import fold
+from shop.models import Order
 
 
 def mask(customer: Customer, text: str, *, store: bool = True) -> str:
@@ -31,7 +31,7 @@ def _order_numbers(customer: Customer, text: str, suspects: list[pii.Span]) -> s
     if customer.is_guest:
         written = {text[span.start : span.end] for span in suspects}
         theirs |= Q(number__in=written | set(map(_compact, written)))
-    pairs = apps.get_model("shop", "Order").objects.filter(theirs).values_list("number", "tracking_number")
+    pairs = Order.objects.filter(theirs).values_list("number", "tracking_number")
     compact = _compact(text)
     return {number for pair in pairs for number in pair if number and _compact(number) in compact}
 

@@ -1,0 +1,84 @@
+import csv
+import io
+import json
+import zipfile
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+from hypothesis import given
+from hypothesis import strategies as st
+
+from customers.models import AuditEvent, Customer
+from privacy import api as views
+from privacy.export import archive, links
+from privacy.models import ExportLink
+from sessions_app import messages
+from tests.privacy.conftest import PHONE
+
+EXPORT = "/api/v1/customers/id-quokka/export"
+
+
+def unzip(response):
+    assert response["Content-Type"] == "application/zip"
+    with zipfile.ZipFile(io.BytesIO(response.content)) as files:
+        return {name: files.read(name).decode() for name in files.namelist()}
+
+
+def test_the_export_has_the_persons_own_words_and_nobody_elses(person, plant, api):
+    plant("wombat")
+    export = api(person).get(EXPORT).json()
+    assert export["data"]["sessions_app.message"][0]["text"] == f"My favourite colour is quokka. 电话{PHONE}"
+    assert export["data"]["shop.order"][0]["address"] == "1 quokka Road"
+    assert export["data"]["shop.ticket"][0]["details"]["reason"].endswith("quokka@example.org")
+    assert "wombat" not in json.dumps(export)
+    assert "digest" not in json.dumps(export)
+    assert AuditEvent.objects.filter(action="export.downloaded", customer_number=person.pk).count() == 1
+
+
+def test_it_names_the_services_that_really_receive_data(person, api, settings):
+    assert len(api(person).get(EXPORT).json()["recipients"]) == 1
+    settings.LLM_BASE_URL = "https://user:secret@llm.example/v1"
+    recipient = api(person).get(EXPORT).json()["recipients"][1]
+    assert "llm.example" in recipient
+    assert "secret" not in recipient
+
+
+@pytest.mark.parametrize("path", [EXPORT, f"{EXPORT}.zip"])
+def test_only_the_person_and_compliance_may_export(person, customer, api, path):
+    callers = [person, "compliance", customer, "service", "support", "memory"]
+    assert [api(who).get(path).status_code for who in callers] == [200, 200, 404, 403, 403, 403]
+
+
+def test_a_customers_exports_are_limited(person, api, monkeypatch):
+    monkeypatch.setattr(views, "EXPORTS_AN_HOUR", 1)
+    assert [api(who).get(EXPORT).status_code for who in (person, person, "compliance")] == [200, 429, 200]
+
+
+def test_the_zip_has_a_page_json_and_spreadsheets(person, api):
+    Customer.objects.update(language="zh")
+    messages.append(person.sessions.get(), "customer", "=1+1 <script>你好</script>")
+    files = unzip(api(person).get(f"{EXPORT}.zip", headers={"Accept": "application/zip"}))
+    assert json.loads(files["data.json"])["customer_id"] == "id-quokka"
+    assert '<html lang="zh-hans">' in files["index.html"]
+    assert "&lt;script&gt;你好" in files["index.html"]
+    assert PHONE in files["index.html"]
+    assert files["csv/sessions_app.message.csv"].startswith("\ufeff")
+    assert "\"'=1+1 <script>你好" in files["csv/sessions_app.message.csv"]
+    assert f'"{PHONE}"' in files["csv/vault.vaultentry.csv"]
+
+
+@given(st.text("=+-@\t\r\n \",'0a鞋", max_size=8))
+def test_a_cell_is_never_a_formula_and_loses_nothing(text):
+    _, (cell,) = csv.reader(io.StringIO(archive.to_csv([{"text": text}]).decode("utf-8-sig"), newline=""))
+    assert cell in (text, f"'{text}")
+    assert not cell.lstrip().startswith(tuple("=+-@"))
+
+
+def test_a_link_works_until_it_expires_or_is_replaced(person, client):
+    first, _ = links.issue(person, actor=None)
+    assert "index.html" in unzip(client.get(first))
+    second, _ = links.issue(person, actor=None)
+    assert [client.get(link).status_code for link in (first, second, second + "x")] == [410, 200, 410]
+    ExportLink.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
+    assert client.get(second).status_code == 410

@@ -1,0 +1,78 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from customers.models import AuditEvent, Customer
+from customers.vault.models import VaultEntry
+from jobs.queue import SCHEDULE
+from privacy import register, retention, work
+from privacy.models import DataRequest, RetentionPeriod
+from sessions_app import lifecycle
+from sessions_app.models import Message, Session
+from shop.models import Ticket
+from tests.privacy.conftest import everything_stored
+
+
+@pytest.fixture
+def days_pass(monkeypatch, settle):
+    def wait(days):
+        for session in Session.objects.all():
+            lifecycle.close_session(session)
+        settle()
+        later = timezone.now() + timedelta(days=days)
+        monkeypatch.setattr(timezone, "now", lambda: later)
+        work.schedule_retention()
+        settle()
+
+    return wait
+
+
+def test_chats_go_on_schedule_with_the_values_that_only_they_mention(person, days_pass):
+    assert "privacy.work.schedule_retention" in SCHEDULE
+    days_pass(729)
+    assert Message.objects.count() == 2
+    days_pass(2)
+    assert not Message.objects.exists()
+    assert [entry.kind for entry in VaultEntry.objects.all()] == ["EMAIL"]  # the open ticket still refers to it
+    assert AuditEvent.objects.filter(action="retention.enforced").latest("pk").details["conversations"] >= 2
+
+
+def test_closed_tickets_lose_their_personal_part_once(person, days_pass):
+    Ticket.objects.update(status="approved", decided_at=timezone.now())
+    days_pass(731)
+    assert list(Ticket.objects.values_list("customer", "details")) == [(None, {})]
+    assert "tickets" not in retention.enforce()
+
+
+def test_an_empty_period_keeps_for_good(person, days_pass):
+    retention.periods()
+    RetentionPeriod.objects.update(days=None)
+    days_pass(9000)
+    assert Message.objects.count() == 2
+
+
+def test_a_legal_hold_pauses_retention_for_that_person_alone(person, plant, days_pass):
+    plant("wombat")
+    register.set_hold(person, "Court order", actor=None)
+    days_pass(2000)
+    assert set(Message.objects.values_list("customer", flat=True)) == {person.pk}
+    assert VaultEntry.objects.filter(customer=person).count() == 2
+    assert AuditEvent.objects.filter(action="hold.placed").exists()
+
+
+def test_a_guest_goes_entirely_unless_staff_still_owe_an_answer(person, days_pass):
+    Customer.objects.update(is_guest=True)
+    days_pass(31)
+    assert Customer.objects.exists()
+    Ticket.objects.update(status="rejected")
+    days_pass(1)
+    assert "quokka" not in everything_stored()
+
+
+def test_closed_requests_and_old_audit_events_go_and_open_requests_stay(customer, days_pass):
+    register.fulfil(register.receive(customer, "access", identity_check="order", actor=None), actor=None)
+    register.receive(customer, "erasure", identity_check="order", actor=None)
+    days_pass(1096)
+    assert DataRequest.objects.get().kind == "erasure"
+    assert not AuditEvent.objects.filter(action__startswith="request.").exists()

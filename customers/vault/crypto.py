@@ -47,7 +47,7 @@ def _canonical(kind: str, value: str) -> str:
         return value.replace(" ", "")
     if kind == "PHONE":
         # Without the country code of China, North America or Britain, and without the trunk zero.
-        digits = re.sub(r"[^0-9+]", "", value)
+        digits = re.sub(r"^1(?=[ .(-])|[^0-9+]", "", value)
         return re.sub(r"^(?:(?:\+|00)(?:86|44|1)|86(?=1[0-9]{10}$)|\+|00)?0?", "", digits)
     return re.sub(r"[\s,.]", "", value) if kind == "ADDRESS" else re.sub(r"\W", "", value)
 

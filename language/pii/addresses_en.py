@@ -14,15 +14,15 @@ _NAME = rf"(?=[A-ZÀ-ÞĀ-ɏ0-9]){_WORD}"
 _NUMBER = rf"[0-9]{{1,6}}[A-Za-z]?(?:[/-][0-9]{{1,4}}[A-Za-z]?)?{_END}"
 _HOUSE = rf"(?:(?i:no)\.? ?)?{_NUMBER},? "
 _FLAT = rf"(?:(?:{words('flat')}\.? ?#?|#) ?(?:[A-Za-z]?{_NUMBER}|[A-Z]{_END})|[0-9]{{1,2}}(?:st|nd|rd|th) (?i:floor))"
-_POSTCODE = (
-    r"(?:(?i:[A-Z]{1,2}[0-9][A-Z0-9]? ?[0-9][A-Z]{2}|[A-Z][0-9][A-Z] ?[0-9][A-Z][0-9])|[0-9]{4,6}(?:-[0-9]{4})?)"
-    rf"{_END}"
-)
-_GAP = r"(?:\.?, ?\n?|\.? |\n)"
+_LETTERED_POSTCODE = r"(?i:[A-Z]{1,2}[0-9][A-Z0-9]? ?[0-9][A-Z]{2}|[A-Z][0-9][A-Z] ?[0-9][A-Z][0-9])"
+_POSTCODE = rf"(?:{_LETTERED_POSTCODE}|[0-9]{{4,6}}(?:-[0-9]{{4}})?){_END}"
+_SURE_POSTCODE = rf"(?:{_LETTERED_POSTCODE}|[A-Z]{{2}} [0-9]{{5}}){_END}"
+_GAP = r"\.?(?:, ?\n?| |\n)"
 _TOWN = rf"(?:(?:St|Ft|Mt)\. )?{_NAME}(?: {_NAME}){{0,2}}"
 _TAIL = re.compile(
     rf"(?: (?:[NS][EW]?|[EW]){_END})?(?:{_GAP}{_FLAT}){{0,3}}"
-    rf"(?:(?:(?:{_GAP}| in )(?:{_WORD}|[A-Z]{{2}})){{0,6}}{_GAP}{_POSTCODE})?"
+    rf"(?:(?:(?:{_GAP}| in )(?:{_WORD}|[A-Z]{{2}})){{0,6}}"
+    rf"(?:,? (?:or|in|me)(?= [0-9]{{5}}))?{_GAP}{_POSTCODE})?"
     rf"(?:(?:, ?| in | |\n){_TOWN}){{0,3}}(?:, ?{_WORD}(?: {_WORD})?(?=\.?$))?"
 )
 _LEAD = rf"{_START}(?:{_FLAT}{_GAP}){{0,2}}"
@@ -35,6 +35,8 @@ _STREET = re.compile(
     rf"|{_HOUSE}{words('street_first')}\.?(?: {_PARTICLE}){{0,2}}(?: {_WORD})(?: {_NAME}){{0,3}}"
     rf"|(?=[A-Z]){words('street_first')}\.?(?: (?:{_PARTICLE}|{_NAME})){{1,5}},? {_NUMBER}"
     rf"|(?=[A-ZÀ-Þ])[{_LETTER}-]{{2,24}} ?(?i:stra(?:ss|ß)e|str\.|straat|weg|gasse|platz|gatan|vej|veien) {_NUMBER}"
+    rf"|(?:{_HOUSE}{_NAME}|{_NAME} {words('named_house')})(?=(?:,? {_NAME}){{1,6}},? {_SURE_POSTCODE})"
+    rf"|{_HOUSE}[A-Z][a-z]{{2,20}}(?:way|gate|side)(?=, {_NAME})"
     rf"|{words('post_box')} ?#?{_NUMBER})"
 )
 # Once the sentence announces an address, a house number and any name will do.

@@ -24,11 +24,12 @@ _REGION = re.compile(
 _HOUSE = re.compile(
     rf"[{_HAN}](?:{words('road')}|里)[东南西北中]?(?:{_COUNT}段)? ?(?:{_COUNT}(?:-[0-9]{{1,4}})? ?[号弄]|[0-9]{{1,5}}$)"
     rf"|{_COUNT} ?(?:号楼|号院|[栋幢]|单元)[ -]?{_COUNT}|[{_HAN}]{{2}}{_COUNT}(?:号楼|号院|[栋幢]|单元)"
-    rf"|[0-9]{{3,4}}室|{words('place')} ?{_COUNT}(?:[号栋幢座楼层室组期]|-[0-9])"
+    rf"|[0-9]{{3,4}}室|(?:{words('place')}|{words('venue')}) ?{_COUNT}(?:[号栋幢座楼层室组期]|-[0-9])"
 )
 _PLACE = re.compile(
     rf"[{_HAN}A-Za-z0-9]{{2}}(?:{words('road')}|{words('place')})|[0-9][号楼室]|[{_HAN}][0-9]{{1,3}}(?:-[0-9]{{1,4}}){{2}}"
 )
+_VENUE = re.compile(words("venue"))
 _EDGE = re.compile(rf"(?:[A-Za-z0-9-]{{5,30}}+(?![号弄室])|{words('before_address')}|[ #()/~-]){{0,6}}")
 _CONTINUES = re.compile(r"[ ,、]{1,3}")
 _GOES_ON = re.compile(rf"(?!电话|手机|联系|收[件货]人|谢谢|就[行好]|即可|[吧啊哦了])[{_HAN}?]")
@@ -79,6 +80,8 @@ def _is_address(piece: str, *, expected: bool, final: bool) -> bool:
     finer = piece[region.end() :] if region else piece
     if _PLACE.search(piece, max(0, len(piece) - len(finer) - 2)) and finer:
         return expected or bool(region) or len(_PLACE.findall(piece)) > 1
+    if _VENUE.search(piece):
+        return expected and bool(region)
     # A name of no known form after a district is a place too, unless the sentence goes on to ask something.
     in_district = bool(region and re.search("..[区县]|市.+市", region[0]))
     return in_district and len(finer) >= 3 and final and (expected or len(piece) - len(finer) >= 5)

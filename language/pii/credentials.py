@@ -12,6 +12,7 @@ _PASSWORD = re.compile(
 )
 _PASSWORD_FIRST = re.compile(rf"(?<![!-~])(?P<value>[!-~]{{4,128}}+) ?{words('is_my')} ?{words('password')}")
 _ORDINARY = re.compile(words("said_of_passwords"))
+_LENGTH_RULE = re.compile(r"[0-9]{1,2}[-~][0-9]{1,2}(?![!-~])")  # "the password is 8-20 characters"
 _DIGITS = r"(?P<value>(?<![0-9])(?:[0-9]{3}[ -][0-9]{3}|[0-9](?: [0-9]){3,7}|[0-9]{3,8})(?![0-9]))"
 _NO_UNIT = rf"(?! ?{words('unit')})"
 _LINK = rf"(?:{words('filler')}|{words('code_link')}|[ :=,#\"'-]){{0,12}}+"
@@ -42,7 +43,11 @@ def _passwords(text: str) -> Iterator[Span]:
             continue
         value = match["value"].rstrip(".,;?")
         announced = match["link"].strip(" ,-") and not _ORDINARY.match(value)
-        if len(value) >= 3 and (announced or _looks_secret(value)):
+        if (
+            len(value) >= 3
+            and not _LENGTH_RULE.match(text, match.start("value"))
+            and (announced or _looks_secret(value))
+        ):
             yield Span(Kind.PASSWORD, match.start("value"), match.start("value") + len(value))
     for match in _PASSWORD_FIRST.finditer(text):
         if _looks_secret(match["value"]):

@@ -103,6 +103,8 @@ def _judge(written: str, named: Kind | None) -> Kind | None:
     form = _by_form(written)
     if form or _is_series(written):
         return form
+    if named is Kind.PHONE and _is_too_long_to_dial(written):
+        return None  # "the phone I ordered, 301234567890"
     if named and len(digits) in _CUED_LENGTHS[named]:
         return named
     if len(digits) in _CUED_LENGTHS[Kind.CARD] and _CARD_LAYOUT.fullmatch(written) and _CARD_ISSUER.match(digits):
@@ -135,6 +137,13 @@ def _is_series(written: str) -> bool:
         return alike and all(group.endswith("00") for group in groups)
     close = alike and len(groups[0]) in (2, 3) and int(max(groups)) <= 1.5 * int(min(groups))
     return close and groups in (sorted(groups), sorted(groups, reverse=True))
+
+
+def _is_too_long_to_dial(written: str) -> bool:
+    """Over ten digits in one piece need a trunk prefix or a country code, and do not start with a date."""
+    if not re.fullmatch(r"[2-9][0-9]{10,}", written):
+        return False
+    return bool(re.match(r"20[0-9]{2}[01][0-9][0-3]", written)) or not _can_be_dialled(f"+{written}", "US")
 
 
 def _is_likely_phone(written: str, digits: str) -> bool:

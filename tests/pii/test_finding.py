@@ -84,6 +84,12 @@ new address: ⟦ADDRESS 12 oak lane, leeds⟧
 ⟦ADDRESS 9 Kings Court, Bath⟧ is the new one
 send order 1001 to ⟦ADDRESS 5 Elm St⟧ instead
 change order 1001 to ⟦ADDRESS 5 Elm St., Austin, TX 78701⟧
+it's ⟦ADDRESS 14 Wharfside, Leeds LS1 4BR⟧
+⟦ADDRESS Rose Cottage, Church Lane, Little Snoring NR21 0AA⟧
+⟦ADDRESS 88 Queensway, Admiralty, Hong Kong⟧
+change the address to ⟦ADDRESS 45 oak ave, portland, or 97201⟧. Also refund the socks
+Send to ⟦ADDRESS 5 Elm St⟧, Cancel the other one
+寄到⟦ADDRESS 杭州市第一人民医院⟧
 ⟦ADDRESS PO Box 123, Reno, NV 89501⟧
 ⟦ADDRESS Hauptstraße 5, 10115 Berlin⟧
 ⟦ADDRESS 12 rue de Rivoli, 75001 Paris⟧
@@ -130,6 +136,12 @@ I moved to Leeds in 2024
 快递到了杭州转运中心
 我不知道12号能不能到
 走路10分钟就到
+我在北京大学读书
+发票抬头：北京市朝阳区某某科技有限公司
+I called about 20261225001
+我买的手机怎么还没到 301234567890
+密码为6-20位字符
+pin 2026 badge
 我想改地址
 地址写错了怎么办
 地址改成公司的

@@ -112,11 +112,19 @@ def test_changing_a_retention_period_is_audited(officer):
     page = f"/admin/privacy/retentionperiod/{retention.periods()[0].pk}/change/"
     assert officer.post(page, {"days": 0}).status_code == 200
     officer.post(page, {"days": 90})
-    assert AuditEvent.objects.get(action="retention.changed").details == {"kind": "conversations", "was": 730, "days": 90}
+    assert AuditEvent.objects.get(action="retention.changed").details == {
+        "kind": "conversations",
+        "was": 730,
+        "days": 90,
+    }
 
 
 def test_not_even_an_administrator_can_alter_the_audit_log(staff):
-    event, boss, log = audit.record("value.revealed", customer=7), staff("administrator"), "/admin/customers/auditevent/"
+    event, boss, log = (
+        audit.record("value.revealed", customer=7),
+        staff("administrator"),
+        "/admin/customers/auditevent/",
+    )
     assert "value.revealed" in boss.get(log, {"customer_number": 7}).text
     for page in ("add", f"{event.pk}/change", f"{event.pk}/delete"):
         assert boss.post(f"{log}{page}/", {"post": "yes", "action": "x"}).status_code == 403

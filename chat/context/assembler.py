@@ -73,7 +73,9 @@ class _Draft:
         total = markup.weigh(messages) + self.blocks["tools"] + self.reserve
         self.blocks["message"] += total - self.blocks.total()
         blocks = {name: size for name, size in self.blocks.items() if size}
-        return Context(messages, list(self.material.tools), self.budget, self.reserve, total, blocks, self.account, fresh)
+        return Context(
+            messages, list(self.material.tools), self.budget, self.reserve, total, blocks, self.account, fresh
+        )
 
     def fill_core(self) -> list[Piece]:
         """State, hard constraints and the first request take what they need. Returns the requests still waiting."""
@@ -126,7 +128,9 @@ class _Draft:
         self.account += [Decision("history", f"turn:{turn.id}", "dropped", "topic closed") for turn in closed]
         latest = {(turn.said, turn.answered): turn.id for turn in turns}
         unique = set(latest.values())
-        self.account += [Decision("history", f"turn:{t.id}", "dropped", "duplicate") for t in turns if t.id not in unique]
+        self.account += [
+            Decision("history", f"turn:{t.id}", "dropped", "duplicate") for t in turns if t.id not in unique
+        ]
         return [turn for turn in turns if turn.id in unique]
 
     def place(self, block: str, pieces: Iterable[Piece], allowance: int) -> int:

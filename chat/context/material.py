@@ -54,6 +54,7 @@ class Material:
     message: str
     tools: tuple[dict[str, Any], ...] = ()
     message_remark: str = ""
+    parts: int = 1  # of a message that was split; `message` is one of them
     phase: str = "opening"
     topic: str = ""
     state: Piece | None = None

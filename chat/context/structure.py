@@ -35,9 +35,11 @@ class Importance(IntEnum):
 
 @dataclass(frozen=True)
 class Structure:
-    """`request` holds the sentences in which the customer lays down a rule or a wish, word for word."""
+    """`request` holds the sentences in which the customer lays down a rule or a wish, word for word.
 
-    kind: str
+    `note` gives each side's kind (statement, question, explanation or tool result) and first words.
+    """
+
     entities: list[str]
     importance: int
     overrides: bool
@@ -58,15 +60,14 @@ def describe(said: str, answered: str = "", *, used_tools: bool = False) -> Stru
         importance = Importance.SPECIFIC
     else:
         importance = Importance.ORDINARY if len(lexical.terms(said[:80])) > 2 else Importance.CHATTER
-    kind = _kind(parts)
-    note = f"customer's {kind}: {_clip(said, NOTE_TOKENS)}"
+    note = f"customer's {_kind(parts)}: {_clip(said, NOTE_TOKENS)}"
     if answered:
         reply_kind = "tool result" if used_tools else _kind(sentences(answered))
         note += f" | our {reply_kind}: {_clip(answered, NOTE_TOKENS)}"
     if lost := [entity for entity in entities if entity not in note]:
         note += f" ({', '.join(lost)})"
     overrides = any(says("override", sentence) for sentence in told)
-    return Structure(kind, entities, int(importance), overrides, request, note)
+    return Structure(entities, int(importance), overrides, request, note)
 
 
 def topic_of(intents: Sequence[str], order_id: str | None, previous: str) -> str:

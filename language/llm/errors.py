@@ -24,7 +24,9 @@ class ContextOverflow(LLMError):
 
 class DeadlinePassed(LLMError):
     def __init__(self) -> None:
-        super().__init__("The model did not finish in time: raise LLM_DEADLINE_SECONDS or use a faster one.", "deadline")
+        super().__init__(
+            "The model did not finish in time: raise LLM_DEADLINE_SECONDS or use a faster one.", "deadline"
+        )
 
 
 class InvalidRequest(LLMError):

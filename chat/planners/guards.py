@@ -1,0 +1,125 @@
+"""A model's reply may state an order number, an amount or a completed action only if a tool result shows it."""
+
+import re
+import tomllib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from decimal import Decimal
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from chat.context.material import ToolUse
+from chat.context.structure import identifiers, sentences
+from language import lexical, pii
+
+NUMBER = r"(\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:[.,]\d+)?)"
+CLAUSE_END = re.compile(r",(?!\d)|[;—]| - | (?:but|and|so) (?=i\b|we\b|it\b|your |the )|但是?")
+
+
+@dataclass(frozen=True)
+class Wording:
+    amount: re.Pattern[str]
+    order: re.Pattern[str]
+    unreal: re.Pattern[str]
+    actions: list[tuple[re.Pattern[str], set[str]]]
+
+
+@dataclass
+class Evidence:
+    """What this turn's tools have shown. Earlier turns do not count: an order may have moved on since."""
+
+    numbers: set[str] = field(default_factory=set)
+    amounts: set[Decimal] = field(default_factory=set)
+    statuses: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))  # by order
+
+    @classmethod
+    def of(cls, uses: Iterable[ToolUse]) -> "Evidence":
+        evidence = cls()
+        for use in uses:
+            # A failed call shows nothing, and memory is no authority on an order.
+            if use.result["status"] != "error" and use.name != "consult_memory":
+                evidence._read(use.result["message"])
+                evidence._read(use.result["data"])
+        return evidence
+
+    def unsupported(self, reply: str) -> str | None:
+        """The first kind of claim that nothing supports: "number", "amount" or "action"."""
+        order = None
+        for sentence in sentences(_plain(reply)):
+            named = _numbers(sentence)
+            if not named <= self.numbers:
+                return "number"
+            if not _amounts(sentence) <= self.amounts:
+                return "amount"
+            for clause in CLAUSE_END.split(sentence):
+                order = next((number for number in _numbers(clause) if number in self.statuses), order)
+                shown = self.statuses[order] if order else set().union(*self.statuses.values())
+                if any(not shown & needed for needed in _actions(clause.strip())):
+                    return "action"
+        return None
+
+    def _read(self, value: Any) -> None:
+        if isinstance(value, str):
+            self.numbers |= _numbers(_plain(value))
+            self.amounts |= _amounts(_plain(value))
+        elif isinstance(value, dict):
+            order = _plain(str(value.get("order_id") or ""))
+            self.numbers |= {order, str(value.get("id", ""))}
+            if "status" in value:
+                self.statuses[order] |= {value["status"], "ticket"} if "kind" in value else {value["status"]}
+            if total := re.match(NUMBER, str(value.get("total", ""))):
+                self.amounts.add(_decimal(total.group()))
+            self._read(list(value.values()))
+        elif isinstance(value, list):
+            for each in value:
+                self._read(each)
+
+
+def _plain(text: str) -> str:
+    """Without emphasis marks, vault references or full-width forms, behind which a claim could hide."""
+    return lexical.normalise(re.sub(r"[*_`\u200b-\u200d]", "", pii.REFERENCE.sub(" ", text)).replace("！", "!\n"))
+
+
+def _numbers(text: str) -> set[str]:
+    without_amounts = _wording().amount.sub(" ", text)
+    return set(identifiers(without_amounts)) | set(_wording().order.findall(without_amounts))
+
+
+def _amounts(text: str) -> set[Decimal]:
+    return {_decimal(next(filter(None, groups))) for groups in _wording().amount.findall(text)}
+
+
+def _decimal(number: str) -> Decimal:
+    return Decimal(re.sub(r",(?=\d{3})", "", number).replace(",", "."))
+
+
+def _actions(clause: str) -> Iterator[set[str]]:
+    """For each action that the clause calls done, the statuses that would show it."""
+    if clause.endswith("?"):
+        return
+    for said, shown_by in _wording().actions:
+        if (found := said.search(clause)) and not _wording().unreal.search(clause[: found.end()]):
+            yield shown_by
+
+
+@cache
+def _wording() -> Wording:
+    files = sorted((Path(__file__).parent / "claims").glob("*.toml"))
+    languages = [tomllib.loads(path.read_text(encoding="utf-8")) for path in files]
+
+    def either(name: str) -> str:
+        return "(?:" + "|".join(pattern for language in languages for pattern in language[name]) + ")"
+
+    before = f"(?:{either('currency_before')} ?|{either('amount_lead')})"
+    return Wording(
+        amount=re.compile(rf"{before}{NUMBER}|(?<![\d.,]){NUMBER} ?{either('currency_after')}"),
+        order=re.compile(rf"{either('order_lead')}((?=[a-z-]*\d)(?=[a-z0-9-]{{3}})[a-z0-9]+(?:-[a-z0-9]+)*)"),
+        unreal=re.compile(either("unreal")),
+        actions=[
+            (re.compile("|".join(action["said"]).replace("{done}", language["done"][0])), set(action["shown_by"]))
+            for language in languages
+            for action in language["actions"].values()
+        ],
+    )

@@ -1,0 +1,1 @@
+GRANTS = {"support": ["view_trace"]}

@@ -1,0 +1,91 @@
+"""What the rest of the product reads from memory."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from django.db.models import F, Q
+from django.db.models.functions import Least
+from django.utils import timezone
+
+from customers.models import Customer
+from memory import grammar, learning
+from memory.catalogue import label, split
+from memory.models import MemorySummary, PastValue, Statement, UserMemory
+from sessions_app.models import Session
+
+__all__ = ["Fact", "believed_on", "current", "label", "mark_used", "reply_style"]
+
+SESSIONS_FOR_PROMOTION = 3
+PROMOTION = 0.1
+
+
+@dataclass(frozen=True)
+class Fact:
+    id: int
+    key: str
+    value: str
+    kind: str = "fact"
+    subject: str = "self"
+    hard: bool = False
+    sensitive: bool = False
+    confidence: float = 1.0
+    importance: float = 0.5
+    source_message_id: int | None = None
+
+    @classmethod
+    def of(cls, row: Statement) -> "Fact":
+        """A value that is not remembered yet has the id 0."""
+        kept = row if isinstance(row, UserMemory) else None
+        return cls(
+            id=kept.pk if kept else 0,
+            key=row.key,
+            value=row.value,
+            kind=row.attribute.kind,
+            subject=split(row.key)[0],
+            hard=bool(kept and kept.hard),
+            sensitive=row.sensitive,
+            confidence=row.confidence,
+            importance=kept.importance if kept else row.attribute.importance,
+            source_message_id=row.source_message_id,
+        )
+
+
+def current(customer: Customer, session: Session | None = None) -> list[Fact]:
+    """The most important first. It reads any message that the worker has not, so it never lags."""
+    if not customer.memory_enabled:
+        return []
+    learning.catch_up(customer.pk)
+    memories = UserMemory.objects.usable(customer, session).defer("vector")
+    return [Fact.of(memory) for memory in memories.order_by("-hard", "-importance", "-confirmed_at", "pk")]
+
+
+def believed_on(customer: Customer, moment: datetime) -> list[Statement]:
+    """What we would have said at that moment, less anything masked or deleted since."""
+    memories = UserMemory.objects.of(customer).filter(session=None)
+    masked = memories.filter(status=UserMemory.Status.MASKED).values("key")
+    then = Q(stated_at__lte=moment) & (Q(valid_until=None) | Q(valid_until__gt=moment)) & ~Q(key__in=masked)
+    past = PastValue.objects.filter(then, customer=customer, replaced_at__gt=moment).order_by("stated_at")
+    return list({row.key: row for row in (*past, *memories.filter(then))}.values())
+
+
+def reply_style(facts: Iterable[Fact]) -> Literal["brief", "detailed"] | None:
+    """The style that the customer asked for, or else the one in which they write."""
+    values = {fact.key: fact.value for fact in facts}
+    style = grammar.fold(values.get("self.reply_style") or values.get("self.writing_style", ""))
+    return "brief" if grammar.has("brief", style) else "detailed" if grammar.has("detailed", style) else None
+
+
+def mark_used(customer: Customer, ids: Collection[int], session: Session, summary_ids: Collection[int] = ()) -> None:
+    """Use restarts decay, and use in several sessions raises importance."""
+    used = {"use_count": F("use_count") + 1, "last_used_at": timezone.now()}
+    if ids:
+        memories = UserMemory.objects.of(customer).filter(pk__in=ids)
+        first_use = memories.exclude(last_session=session.pk)
+        promoted = first_use.filter(sessions_used__gte=SESSIONS_FOR_PROMOTION - 1)
+        promoted.update(importance=Least(F("importance") + PROMOTION, 1.0))
+        first_use.update(sessions_used=F("sessions_used") + 1, last_session=session.pk)
+        memories.update(**used)
+    if summary_ids:
+        MemorySummary.objects.of(customer).filter(pk__in=summary_ids).update(**used)

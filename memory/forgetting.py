@@ -1,0 +1,102 @@
+"""A customer's "forget that"."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from customers import audit, identity
+from customers.models import Customer
+from memory import catalogue, editing, exclusions, grammar, questions, signals, store
+from memory.extraction import extract
+from memory.models import Evidence, MemoryCandidate, UserMemory
+from sessions_app.models import Message
+
+State = Evidence.State
+EVERYTHING, LAST_SAID = "*", "-"  # stand where a key would, in the record of what a request removed
+LOOK_BACK = 3
+
+
+def target_of(folded: str) -> str:
+    """The request without its verb."""
+    verb = grammar.cue("forget").search(folded)
+    if verb is None:
+        return folded
+    after = folded[verb.end() :].strip()
+    return after if any(map(str.isalnum, grammar.cue("trailer").sub("", f" {after}"))) else folded[: verb.start()]
+
+
+@transaction.atomic
+def forget(customer: Customer, request: Message, target: str) -> list[str]:
+    """The keys that went, without their topics. A turn that is run again gets the same answer."""
+    identity.lock(customer.pk)
+    if done := list(request.evidence.filter(state=State.WITHDRAWN).values_list("key", flat=True)):
+        return list(dict.fromkeys(done))
+    keys = list(dict.fromkeys(_remove(customer, request, target)))
+    for key in keys:
+        exclusions.mark(customer.pk, [request.pk], State.WITHDRAWN, key)
+    if keys:
+        audit.record("memory.forgotten", customer=customer, count=len(keys))
+        signals.memory_withdrawn.send(UserMemory, customer=customer)
+        editing.publish(customer.pk)
+    return keys
+
+
+def _remove(customer: Customer, request: Message, target: str) -> list[str]:
+    memories = list(UserMemory.objects.of(customer).defer("vector"))
+    if grammar.has("forget_last", target):
+        return _remove_last(customer, request, memories)
+    question = questions.read(target)
+    if grammar.has("forget_all", target) and question.subject == "self" and not _named(question, target, memories):
+        keys = [EVERYTHING, *_purge(memories)]
+        editing.remove_everything(customer)
+        return keys[:1]
+    named = _named(question, target, memories)
+    waiting = MemoryCandidate.objects.filter(customer=customer, rejected=False)
+    return _purge(named) or _drop([each for each in waiting if each.key == question.key])
+
+
+def _named(question: questions.Question, target: str, memories: list[UserMemory]) -> list[UserMemory]:
+    """Stricter than answering: a near miss must not delete something else."""
+    restated = {each.key for each in extract(target.removeprefix("that "), timezone.localtime())}
+    if exact := [each for each in memories if each.key in restated]:
+        return exact
+    own = [each for each in memories if each.subject == question.subject]
+    if question.subject != "self" and not question.attributes and not question.words:
+        return own + [each for each in memories if each.key == f"self.family.{question.subject}"]
+    of_attribute = [each for each in own if each.attribute.name in question.attributes]
+    beyond_the_label = question.words - questions.label_words(question.attributes)
+    whole = [each for each in of_attribute if not (each.attribute.many and beyond_the_label)]
+    return questions.by_words(question, of_attribute) or whole or questions.by_words(question, own)
+
+
+def _remove_last(customer: Customer, request: Message, memories: list[UserMemory]) -> list[str]:
+    """ "That" is what the latest exchange stated or repeated."""
+    earlier = Message.objects.filter(session=request.session_id, role=Message.Role.CUSTOMER, pk__lt=request.pk)
+    recent = list(earlier.order_by("-pk")[:LOOK_BACK])
+    for message in recent:
+        keys = set(message.evidence.values_list("key", flat=True))
+        told = [each for each in memories if each.key in keys and not each.inferred]
+        waiting = list(MemoryCandidate.objects.filter(source_message=message, rejected=False))
+        folded = grammar.fold(message.text)
+        asked = grammar.has("asks", folded) and grammar.has("asks_self", folded) and questions.read(folded).attributes
+        shown = questions.answers(questions.read(folded), memories) if asked else []
+        if removed := _drop(waiting) or _purge(told or shown):
+            return removed
+        if not {"smalltalk", "answer"}.issuperset(message.understood or ["other"]):
+            break
+    exclusions.mark(customer.pk, [message.pk for message in recent[:1]], State.WITHDRAWN)
+    return [LAST_SAID] if recent else []
+
+
+def _purge(memories: list[UserMemory]) -> list[str]:
+    for memory in memories:
+        store.purge(memory)
+    return [catalogue.without_topic(memory.key) for memory in memories]
+
+
+def _drop(waiting: list[MemoryCandidate]) -> list[str]:
+    for candidate in waiting:
+        Evidence.objects.filter(message=candidate.source_message_id, key=candidate.key).update(
+            state=State.WITHDRAWN, key=""
+        )
+        candidate.delete()
+    return [catalogue.without_topic(candidate.key) for candidate in waiting]

@@ -1,0 +1,104 @@
+"""Reads a customer's messages, once each and in order. The worker does it, or the next turn if that comes first."""
+
+import re
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models.functions import Coalesce
+from django.utils import timezone
+
+from customers import identity
+from jobs.queue import job
+from language import llm
+from memory import catalogue, conflicts, editing, grammar, habits
+from memory.extraction import Candidate, extract, model
+from memory.models import Evidence, MemoryProgress, UserMemory
+from sessions_app.models import Message
+
+BATCH = 100
+
+
+def catch_up(customer_id: int) -> None:
+    while unread := list(_unread(customer_id)[:BATCH]):
+        found = {each.pk: extract(each.text, timezone.localtime(each.sent_at)) for each in unread}
+        with transaction.atomic():
+            if identity.lock(customer_id).memory_enabled:
+                # Another process may have read some of them while this one waited for the lock.
+                _learn(customer_id, list(_unread(customer_id).filter(pk__in=found)), found)
+            MemoryProgress.objects.get_or_create(customer_id=customer_id)
+            MemoryProgress.objects.filter(pk=customer_id, learnt_up_to__lt=max(found)).update(learnt_up_to=max(found))
+
+
+@job("memory.learn")
+def learn(customer_id: str) -> None:
+    catch_up(int(customer_id))
+
+
+@job("memory.ask_model", max_attempts=3)
+def ask_model(message_id: str) -> None:
+    """Adds what the LLM finds in a message and the rules did not. If the LLM is down, the rules' findings stand."""
+    usable = Message.objects.filter(pk=message_id).exclude(evidence__state__in=["withdrawn", "unused"])
+    if (message := usable.first()) is None:
+        return
+    try:
+        candidates = model.extract(message.text, timezone.localtime(message.sent_at))
+    except llm.LLMError:
+        return
+    with transaction.atomic():
+        if identity.lock(message.customer_id).memory_enabled and candidates and usable.exists():
+            known = set(message.evidence.values_list("key", flat=True))
+            for candidate in candidates:
+                if candidate.key not in known:
+                    conflicts.consider(candidate, message)
+            editing.publish(message.customer_id)
+
+
+def _unread(customer_id: int) -> QuerySet[Message]:
+    read = Coalesce(MemoryProgress.objects.filter(pk=customer_id).values("learnt_up_to"), 0)
+    messages = Message.objects.filter(customer=customer_id, role=Message.Role.CUSTOMER, pk__gt=read)
+    return messages.annotate(seen=Exists(Evidence.objects.filter(message=OuterRef("pk")))).order_by("pk")
+
+
+def _learn(customer_id: int, messages: list[Message], found: dict[int, list[Candidate]]) -> None:
+    fresh = [message for message in messages if not message.seen]  # type: ignore[attr-defined]
+    statements = 0
+    for message in sorted(fresh, key=lambda each: (each.sent_at, each.pk)):
+        for candidate in found[message.pk] or _correction(message):
+            conflicts.consider(candidate, message)
+            statements += 1
+        if settings.MEMORY_LLM_EXTRACTION and llm.configured() and model.is_worth_asking(message.text):
+            ask_model.enqueue(message.pk, customer_id=customer_id)
+    noticed = bool(fresh) and habits.notice(fresh[-1])
+    if statements or noticed:
+        editing.publish(customer_id)
+
+
+def _correction(message: Message) -> list[Candidate]:
+    """ "Sorry, I meant 43" is the customer's previous statement with another value."""
+    folded = grammar.fold(message.text)
+    if not (lead := grammar.cue("correction").match(folded)):
+        return []
+    value = re.match(r"[\w. ]{1,30}?(?=[码号了]?(?:\W*$|,| not ))", folded[lead.end() :])
+    earlier = Message.objects.filter(session=message.session_id, role=Message.Role.CUSTOMER, pk__lt=message.pk)
+    if not value or (previous := earlier.order_by("pk").last()) is None:
+        return []
+    keys = set(UserMemory.objects.filter(evidence__message=previous).values_list("key", flat=True))
+    words = message.text[lead.end() : lead.end() + value.end()]
+    at = timezone.localtime(message.sent_at)
+    corrected = [
+        new
+        for old in extract(previous.text, at)
+        if old.key in keys and not catalogue.attribute(old.attribute).many and _same_shape(old.value, words)
+        for new in extract(previous.text.replace(old.value, words), at)
+        if new.key == old.key
+    ]
+    return corrected if len(corrected) == 1 else []
+
+
+def _same_shape(old: str, new: str) -> bool:
+    return (old[0].isdigit(), old[0].isupper(), len(old.split())) == (
+        new[0].isdigit(),
+        new[0].isupper(),
+        len(new.split()),
+    )

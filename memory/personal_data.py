@@ -1,0 +1,29 @@
+from django.db.models import Q
+
+from customers.holdings import impersonal, personal
+from memory import decay
+from memory.models import (
+    CategoryPolicy,
+    Evidence,
+    MemoryCandidate,
+    MemoryProgress,
+    MemorySummary,
+    PastValue,
+    UserMemory,
+)
+
+personal(
+    UserMemory,
+    omit=("text", "vector_model", "last_session"),
+    expires=("memories", "last_used_at"),
+    expirable=Q(pinned=False),
+    expire=decay.remove_overdue,
+)
+personal(
+    MemorySummary, omit=("vector_model", "stretch"), expires=("memories", "created_at"), expire=decay.remove_overdue
+)
+personal(PastValue, expires=("memories", "created_at"))
+personal(MemoryCandidate, expires=("memories", "created_at"))
+personal(Evidence)
+personal(MemoryProgress, omit=("revision",))
+impersonal(CategoryPolicy)

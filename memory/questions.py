@@ -1,0 +1,91 @@
+"""Which remembered things a question, or a request to forget, is about."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from language import lexical
+from memory import catalogue, grammar
+from memory.extraction import clauses
+from memory.models import UserMemory
+
+BROAD = {
+    "likes": {"likes", "only", "favourite", "style", "colour", "brand"},
+    "dislikes": {"dislikes", "never", "avoids"},
+}
+STAND_INS = {"avoids": {"never", "diet"}, "address": {"city"}, "city": {"address"}, "delivery_note": {"delivery_place"}}
+
+
+@dataclass(frozen=True)
+class Question:
+    subject: str
+    attributes: list[str]  # those that it names, or else those that it hints at
+    words: set[str]  # what is left of it without the asking
+
+    @property
+    def key(self) -> str | None:
+        return f"{self.subject}.{self.attributes[0]}" if self.attributes else None
+
+
+def read(folded: str) -> Question:
+    relatives = [each.subject for each in clauses.mentions(folded) if each.subject not in ("self", "earlier")]
+    catalogued = catalogue.attributes().values()
+    named = [each.name for each in catalogued if each.names.search(folded)]
+    hinted = [each.name for each in catalogued if each.asks.search(folded)]
+    specific = [name for name in hinted if name not in BROAD]
+    rest = grammar.cue("relative", section="subjects").sub(" ", folded)
+    words = set(lexical.words(grammar.cue("question_filler").sub(" ", rest)))
+    return Question(
+        str(relatives[0]) if relatives else "self", named or _closest(specific, folded) or hinted[:1], words
+    )
+
+
+def answers(question: Question, memories: Sequence[UserMemory]) -> list[UserMemory]:
+    """By attribute if it names one, and otherwise by its words."""
+    subjects = {"self", "order"} if question.subject == "self" else {question.subject}
+    own = [each for each in memories if each.subject in subjects]
+    specific = [name for name in question.attributes if name not in BROAD]
+    if found := [each for each in own if each.attribute.name in specific]:
+        return by_words(question, found) or found
+    if specific:
+        return [each for each in own if _stands_in(each, specific)]
+    if question.attributes:
+        broad = [each for each in own if each.attribute.name in BROAD[question.attributes[0]]]
+        return by_words(question, own) or (broad if len(question.words) <= 1 else [])
+    return by_words(question, own)
+
+
+def by_words(question: Question, memories: Sequence[UserMemory]) -> list[UserMemory]:
+    """Those that share the most words with it."""
+    shared = {each: len(question.words & set(lexical.words(f"{each.topic} {each.value}"))) for each in memories}
+    most = max(shared.values(), default=0)
+    return [each for each, count in shared.items() if count == most > 0]
+
+
+def _closest(names: list[str], folded: str) -> list[str]:
+    """ "What size shoes?" hints at every size, and most fully at one."""
+
+    def length(name: str) -> int:
+        asks = catalogue.attribute(name).asks
+        return max(len(match[0]) for start in range(len(folded)) if (match := asks.match(folded, start)))
+
+    lengths = {name: length(name) for name in names}
+    return [name for name in names if lengths[name] == max(lengths.values())]
+
+
+def _stands_in(memory: UserMemory, names: list[str]) -> bool:
+    """ "I like blue" answers a question about colours."""
+    value, name = grammar.fold(memory.value), memory.attribute.name
+    wanted = [catalogue.attribute(each) for each in names]
+    if name in ("likes", "only", "note", "favourite"):
+        return any(each.values.search(value) or each.names.search(value) for each in wanted)
+    return any(name in STAND_INS.get(each, ()) for each in names)
+
+
+def label_words(names: list[str]) -> set[str]:
+    """The words that only name these attributes, such as "allergies"."""
+    return set(lexical.words(" ".join(grammar.data(each)["asking_words"] for each in grammar.LANGUAGES))) | {
+        word
+        for name in names
+        for each in grammar.LANGUAGES
+        for word in lexical.words(catalogue.attribute(name).label(each))
+    }

@@ -1,0 +1,66 @@
+from typing import Any
+
+from django.apps import AppConfig
+from django.conf import settings
+from django.db import connections
+from django.db.models.signals import post_migrate
+from django.dispatch import receiver
+
+from customers.models import Customer
+from customers.signals import guest_merged, memory_switched_off
+from jobs.models import Job
+from memory import editing, exclusions, learning, work
+from memory.models import Category, CategoryPolicy, Evidence, MemoryProgress, MemorySummary, UserMemory
+from sessions_app.models import Message, Session
+from sessions_app.signals import messages_stored, session_ended
+
+
+@receiver(messages_stored)
+def learn_from(session: Session, messages: list[Message], **signal: Any) -> None:
+    customer_id = session.customer_id
+    if not Customer.objects.filter(pk=customer_id, memory_enabled=True).exists():
+        exclusions.mark(customer_id, [message.pk for message in messages], Evidence.State.UNUSED)
+    elif any(message.role == Message.Role.CUSTOMER for message in messages):
+        learning.learn.enqueue(customer_id, customer_id=customer_id)
+        _schedule_summary(session)
+
+
+@receiver(session_ended)
+def migrate_session(session: Session, **signal: Any) -> None:
+    work.migrate.enqueue(session.pk, customer_id=session.customer_id)
+
+
+@receiver(memory_switched_off)
+def remove_what_was_learnt(customer: Customer, **signal: Any) -> None:
+    editing.remove_everything(customer)
+
+
+@receiver(guest_merged)
+def carry_memories_over(guest: Customer, customer: Customer, **signal: Any) -> None:
+    """The guest's messages are read again as the customer's, so that they meet the usual conflict checks."""
+    if not Customer.objects.filter(pk=customer.pk, memory_enabled=True).exists():
+        editing.remove_everything(customer)
+        return
+    evidence = Evidence.objects.filter(customer=guest)
+    evidence.filter(memory__status=UserMemory.Status.MASKED).update(state=Evidence.State.WITHDRAWN, key="")
+    evidence.filter(state__in=[Evidence.State.WITHDRAWN, Evidence.State.UNUSED]).update(customer=customer, memory=None)
+    MemorySummary.objects.of(guest).update(customer=customer)
+    if first := customer.messages.filter(created_at__gte=guest.created_at).order_by("pk").first():
+        MemoryProgress.objects.filter(pk=customer.pk, learnt_up_to__gte=first.pk).update(learnt_up_to=first.pk - 1)
+    learning.learn.enqueue(customer.pk, customer_id=customer.pk)
+    editing.publish(customer.pk)
+
+
+@receiver(post_migrate)
+def list_every_category(app_config: AppConfig, using: str, **signal: Any) -> None:
+    if app_config.label == "memory" and CategoryPolicy._meta.db_table in connections[using].introspection.table_names():
+        policies = [CategoryPolicy(category=category) for category in Category]
+        CategoryPolicy.objects.using(using).bulk_create(policies, ignore_conflicts=True)
+
+
+def _schedule_summary(session: Session) -> None:
+    turns = 0 if session.imported else session.messages.filter(role=Message.Role.CUSTOMER).count()
+    if turns % max(settings.MEMORY_SUMMARY_TURNS, 1) == 0:
+        work.migrate.enqueue(session.pk, customer_id=session.customer_id)
+    elif not Job.objects.filter(kind=work.migrate.name, ref=str(session.pk)).exists():
+        work.migrate.enqueue(session.pk, customer_id=session.customer_id, delay=settings.MEMORY_SUMMARY_MINUTES * 60)

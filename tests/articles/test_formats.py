@@ -14,6 +14,7 @@ PAIRS = [("Do you wrap gifts?", "Yes, for $2."), ("周末发货吗？", "周六�
 SAME_PAGE = [
     ("faq.md", f"---\ntitle: Help\n---\n# Help\n## {Q1}\n{A1}\n\n##{Q2}\n{A2}"),
     ("faq.md", f"# Help\n**Q: {Q1}**\nA: {A1}\n\n**问：{Q2}**\n答：{A2}"),
+    ("faq.md", f"#\xa0{Q1}\n{A1}\n##\u3000{Q2}\n{A2}"),
     ("faq.md", f"**{Q1}**\n\n{A1}\n\n**{Q2}**\n\n{A2}"),
     (
         "faq.HTML",

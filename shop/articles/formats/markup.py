@@ -24,6 +24,7 @@ class _Heading:
 
 
 def read_markdown(text: str, name: str) -> list[Draft]:
+    text = re.sub("[\xa0\u3000]", " ", text)  # After # or -, Markdown knows only the plain space.
     if front := _FRONT_MATTER.match(text):
         title = re.search(r"^title:(.+)", front[1], re.MULTILINE)
         text, name = text[front.end() :], title[1].strip(" \"'") if title else name

@@ -1,0 +1,28 @@
+import logging
+
+from jobs.queue import job, periodic
+from language import embeddings
+from memory.recall import indexing
+
+CUSTOMERS_A_ROUND = 200
+logger = logging.getLogger(__name__)
+
+
+def request_indexing(customer_id: int) -> None:
+    index_customer.enqueue(customer_id, customer_id=customer_id)
+
+
+@job("recall.index")
+def index_customer(ref: str) -> None:
+    if indexing.advance(int(ref)) is indexing.Progress.MORE_TO_DO:
+        request_indexing(int(ref))
+
+
+@periodic(60)
+def catch_up() -> None:
+    """After a change of model, or a spell without one. A few at a time, so that live work is not kept waiting."""
+    behind = indexing.customers_behind()
+    if (count := behind.count()) and embeddings.prepare():
+        logger.info("Indexing for %s: %s customers to go", embeddings.model_name(), count)
+        for customer_id in behind[:CUSTOMERS_A_ROUND]:
+            request_indexing(customer_id)

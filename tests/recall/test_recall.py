@@ -1,0 +1,117 @@
+import pytest
+
+from customers import identity
+from memory import editing
+from memory.models import UserMemory
+from memory.recall.search import STILL_IN_VIEW, for_turn, recall
+from sessions_app import lifecycle, messages
+from sessions_app.models import Message
+from sessions_app.state import State
+
+LOCKER, KETTLE, CAKE = "The courier left it in the locker downstairs", "The kettle arrived dented", "We baked a cake"
+
+
+def test_meaning_finds_what_shares_no_word_and_crosses_languages(past, found, settle):
+    past(LOCKER, KETTLE, CAKE)
+    settle()
+    assert found("水壶收到的时候瘪了")[0] == KETTLE
+    assert found("Which appliance was damaged?", floor=False)[0] == KETTLE
+
+
+def test_the_floor_leaves_out_what_is_irrelevant(past, found, settle):
+    past(LOCKER, KETTLE, CAKE)
+    settle()
+    assert found("What happened to the kettle?") == [KETTLE]
+    assert found("Who won the chess tournament?") == []
+    assert len(found("Who won the chess tournament?", floor=False)) == 3
+
+
+def test_a_short_answer_is_found_through_its_question(past, found, settle):
+    past(CAKE, ("staff", "What name shall we engrave on the watch?"), "Ilse", ("staff", "Done."))
+    settle()
+    assert found("Which name did I want engraved?", roles=["customer"])[0] == "Ilse"
+
+
+def test_repeats_are_dropped_and_near_values_are_not(past, found, settle):
+    past("Send 42 boxes", "send 42 boxes!", "Send 44 boxes")
+    settle()
+    assert sorted(text.lower().rstrip("!") for text in found("boxes to send")) == ["send 42 boxes", "send 44 boxes"]
+
+
+def test_facts_summaries_and_messages_are_searched_together_within_one_customer(past, customer, make_customer, settle):
+    past("My shoe size is 42")
+    past("My shoe size is 37", whose=make_customer())
+    settle()
+    results = recall(customer, "shoe size")
+    assert {each.kind for each in results} == {"fact", "summary", "message"}
+    assert all("42" in each.text and each.source_ids == ("m0",) for each in results)
+
+
+def test_a_superseded_value_is_marked_and_ranked_below_the_new_one(past, customer, settle):
+    past("I live in Ghent", days_ago=9)
+    past("I live in Lyon now")
+    settle()
+    results = recall(customer, "Where do I live?", k=10, floor=False)
+    assert "Lyon" in results[0].text
+    assert {each.outdated for each in results if "Ghent" in each.text} == {True}
+
+
+@pytest.mark.parametrize("withdraw", [editing.delete, editing.mask])
+def test_a_withdrawn_fact_comes_back_by_no_route(past, customer, settle, withdraw):
+    past("My favourite colour is ochre", ("staff", "Ochre it is!"), KETTLE)
+    settle()
+    assert recall(customer, "ochre")
+    withdraw(UserMemory.objects.get(value="ochre"), None)
+    texts = " ".join(each.text for each in recall(customer, "ochre", k=20, floor=False))
+    assert KETTLE in texts
+    assert "ochre" not in texts.lower()
+
+
+def test_nothing_is_recalled_with_memory_off(past, customer, session, settle):
+    past(KETTLE)
+    settle()
+    identity.switch_memory(customer, on=False, actor=None)
+    assert recall(customer, "kettle") == for_turn(customer, session, "kettle", State(), True) == []
+
+
+def test_a_turn_recalls_its_own_session_only_beyond_what_is_in_view(customer, session):
+    messages.append(session, Message.Role.CUSTOMER, KETTLE)
+    for _ in range(STILL_IN_VIEW - 1):
+        messages.append(session, Message.Role.STAFF, "One moment")
+    assert for_turn(customer, session, "the dented kettle", State(), False) == []
+    messages.append(session, Message.Role.CUSTOMER, "the dented kettle")
+    assert [each.text for each in for_turn(customer, session, "the dented kettle", State(), False)] == [KETTLE]
+    assert recall(customer, "kettle", exclude_session=session) == []
+
+
+def test_a_first_turn_gets_three_summaries_whatever_it_says(past, customer, settle):
+    for days_ago, thing in enumerate(("kettle", "lamp", "scarf", "desk"), 1):
+        past(f"I want a refund for the {thing}, order A100{days_ago}", days_ago=days_ago)
+    settle()
+    session = lifecycle.open_session(customer)
+    assert [each.kind for each in for_turn(customer, session, "Good morning", State(), True)] == ["summary"] * 3
+    assert for_turn(customer, session, "Good morning", State(), False) == []
+    assert "A1003" in for_turn(customer, session, "Good morning", State(order_id="A1003"), False)[0].text
+
+
+def test_the_route_masks_its_query_and_explains_each_result(past, customer, api, settle):
+    past("Ring me on 13800001111", "Ring me on 13900002222")
+    settle()
+    body = {"query": "13900002222", "kinds": ["message"], "k": 1}
+    (result,) = api("memory").post(f"/api/v1/customers/{customer.external_id}/recall", body).json()["results"]
+    assert result["source_ids"] == ["m1"]
+    assert "[PHONE:" in result["text"]
+    assert sum(result["explanation"].values()) == pytest.approx(result["score"], abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("field", "value"), [("query", " "), ("query", 7), ("query", "x" * 4001), ("k", 0), ("kinds", ["x"]), ("floor", 7)]
+)
+def test_the_route_names_a_bad_field(customer, api, field, value):
+    response = api("service").post(f"/api/v1/customers/{customer.external_id}/recall", {"query": "a", field: value})
+    assert (response.status_code, list(response.json())) == (400, [field])
+
+
+def test_the_route_is_not_for_customers_and_knows_no_strangers(customer, api):
+    assert api(customer).post(f"/api/v1/customers/{customer.external_id}/recall", {"query": "a"}).status_code == 403
+    assert api("support").post("/api/v1/customers/nobody/recall", {"query": "a"}).status_code == 404

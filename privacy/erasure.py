@@ -1,6 +1,7 @@
 """Erasing a person: shut them out at once, then remove, verify and sign off in the background."""
 
 from contextlib import suppress
+from functools import partial
 
 from django.db import transaction
 from django.utils import timezone
@@ -87,7 +88,8 @@ def _start(customer: Customer, *, actor: audit.Actor, replayed: bool = False) ->
     waiting.update(erasure=receipt)
     audit.record("erasure.started", actor=actor, customer=customer, target=receipt, replayed=replayed)
     erase.enqueue(receipt.pk)
-    transaction.on_commit(lambda: [wakeups.publish(session_id) for session_id in receipt.session_ids])
+    for session_id in customer.sessions.filter(imported=False).values_list("pk", flat=True):
+        transaction.on_commit(partial(wakeups.publish, session_id))  # open streams notice, and end
     return receipt
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from language.embeddings.base import ModelUnavailable
 
 BATCH = 10  # DashScope takes no more in one request.
-MAX_CHARACTERS = 1000
+MAX_CHARACTERS = 500  # Many models refuse more than 512 tokens, and a Chinese character is about one.
 TIMEOUT_SECONDS = 5
 REST_SECONDS = 30  # After a failure, so that a dead endpoint does not cost every turn a timeout.
 

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from customers import identity
 from language import embeddings
-from memory import changes
+from memory import changes, exclusions
 from memory.models import MemorySummary, UserMemory
 from memory.recall.models import IndexStatus, MessageVector
 from sessions_app.models import Message
@@ -28,18 +28,21 @@ class Progress(enum.Enum):
 def advance(customer_id: int) -> Progress:
     """One batch, newest first, so that a long history holds up no other work."""
     model = embeddings.model_name()
-    notes, messages = _waiting(customer_id, model) if model else ([], [])
+    excluded = exclusions.of(customer_id)
+    unwanted = excluded.hidden - excluded.masked  # Forgotten, or never to be remembered: no vector is kept.
+    notes, messages = _waiting(customer_id, model, unwanted) if model else ([], [])
     texts = [note.text for note in notes] + [text for _, text in messages]
     vectors = embeddings.embed(texts)
-    if vectors is None:
-        progress = Progress.NO_MODEL
-    else:
-        progress = Progress.MORE_TO_DO if len(texts) >= BATCH else Progress.DONE
+    progress = Progress.MORE_TO_DO if len(texts) >= BATCH else Progress.DONE
     with transaction.atomic():
         if not identity.lock(customer_id).memory_enabled:
             IndexStatus.objects.filter(pk=customer_id).delete()
             return Progress.DONE
-        if vectors is not None:
+        if unwanted:
+            MessageVector.objects.filter(message__in=unwanted).delete()
+        if vectors is None:
+            progress = Progress.NO_MODEL
+        else:
             _store_notes(customer_id, notes, vectors[: len(notes)], model)
             _store_messages(customer_id, [pk for pk, _ in messages], vectors[len(notes) :], model)
         status = IndexStatus(customer_id=customer_id, vector_model=model if progress is Progress.DONE else "")
@@ -55,13 +58,13 @@ def customers_behind() -> QuerySet[IndexStatus, int]:
     return behind.order_by("pk").values_list("pk", flat=True)
 
 
-def _waiting(customer_id: int, model: str) -> tuple[list[Note], list[tuple[int, str]]]:
+def _waiting(customer_id: int, model: str, unwanted: frozenset[int]) -> tuple[list[Note], list[tuple[int, str]]]:
     own = {"customer_id": customer_id, "customer__memory_enabled": True}
     notes: list[Note] = []
     for table in (UserMemory, MemorySummary):
         notes += table._base_manager.filter(**own).exclude(vector_model=model).exclude(text="")[:BATCH]
-    messages = Message.objects.filter(**own).exclude(embedding__vector_model=model).order_by("-pk")
-    return notes, list(messages.values_list("pk", "text")[:BATCH])
+    messages = Message.objects.filter(**own).exclude(embedding__vector_model=model).exclude(pk__in=unwanted)
+    return notes, list(messages.order_by("-pk").values_list("pk", "text")[:BATCH])
 
 
 def _store_notes(customer_id: int, notes: Sequence[Note], vectors: np.ndarray, model: str) -> None:

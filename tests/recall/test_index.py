@@ -8,6 +8,7 @@ from customers import identity
 from customers.identity import CustomerGone
 from customers.models import Customer
 from language import embeddings
+from memory import editing
 from memory.models import UserMemory
 from memory.recall import indexing, snapshots, work
 from memory.recall.models import MessageVector
@@ -104,6 +105,14 @@ def test_switching_memory_off_deletes_the_vectors_and_makes_no_more(past, custom
     past(SCARF)
     settle()
     assert not MessageVector.objects.exists()
+
+
+def test_a_deleted_fact_takes_the_vector_of_its_message_with_it(past, settle):
+    past("My favourite colour is ochre", KETTLE)
+    settle()
+    editing.delete(UserMemory.objects.get(value="ochre"), None)
+    settle()
+    assert list(MessageVector.objects.values_list("message__text", flat=True)) == [KETTLE]
 
 
 def test_a_process_keeps_a_bounded_number_of_rows(past, customer, make_customer, settings):

@@ -21,7 +21,7 @@ class Command(BaseCommand):
         finished = all(map(_index, tqdm(behind, unit=" customers", disable=None)))
         if not finished or articles.unembedded().exists():
             raise CommandError("The embedding model stopped answering. Run this again to carry on.")
-        self.stdout.write(f"Everything is indexed with {embeddings.model_name()}. Customers updated: {len(behind)}.")
+        self.stdout.write(f"Indexed the articles and {len(behind)} customers with {embeddings.model_name()}.")
 
 
 def _index(customer_id: int) -> bool:

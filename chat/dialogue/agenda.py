@@ -16,20 +16,17 @@ def add(desk: Desk, tasks: list[Task]) -> None:
     """Queue what the message asks for, ahead of anything older. Questions go before changes."""
     requests: list[Request] = []
     for task in tasks:
-        if task == desk.task and not cues.has("as_well", words_for(desk, task)):
+        if task == desk.task:
             amend(desk, words_for(desk, task))
         else:
             focus = requests[-1].order_id if requests else desk.state.order_id
             requests += _requests(desk, task, focus)
-    queue(desk, sorted(requests, key=lambda request: declared()[request.intent].proposes))
+    _queue(desk, sorted(requests, key=lambda request: declared()[request.intent].proposes))
 
 
-def queue(desk: Desk, requests: list[Request]) -> None:
+def _queue(desk: Desk, requests: list[Request]) -> None:
     if not requests:
         return
-    in_hand = desk.state.in_hand
-    if in_hand and in_hand.intent == requests[0].intent and in_hand.order_id:
-        requests = [in_hand, *requests]  # "The shoes too" goes after the one that is under way.
     unique = {(request.intent, request.order_id): replace(request, queued=True) for request in requests}
     desk.turn.causes.append(f"asked for {', '.join(intent for intent, _ in unique)}")
     state = desk.state
@@ -44,45 +41,44 @@ def amend(desk: Desk, text: str) -> bool:
     assert task and request
     asked = desk.before.question or next(iter(desk.before.missing_fields), None)
     details = fields.read(task, text, asked)
-    first, *further = _with_orders(desk, task, request, text, answers_field=asked in fields.given(details))
-    kept = first.details if request.order_id in (None, first.order_id) else _not_about_the_item(first.details)
-    amended = replace(first, details=fields.merge(kept, details))
-    if amended == request and not further:
-        return bool(details) or _repeats_order(desk, text)
-    desk.state = progress.start(desk.state, amended)
-    desk.update(waiting=(*(replace(each, queued=True) for each in further), *desk.state.waiting))
-    return True
-
-
-def _with_orders(desk: Desk, task: Task, request: Request, text: str, *, answers_field: bool) -> list[Request]:
-    """The request in hand, once for each order that the text moves it to."""
     found = choosing.find(desk, text)
-    correcting = desk.reading.act in ("correct", "deny") or desk.reading.intents == ("answer",)
     if request.order_id is None and task.order == "required":
-        shown = [desk.orders[number] for number in desk.state.listed if number in desk.orders]
-        if not found.matches and (cues.has("every", text) or (desk.reading.act == "affirm" and len(shown) == 1)):
-            found = Resolution(tuple(shown), "position")
-        if narrowed := tuple(order for order in found.matches if order.number in request.candidates):
-            found = replace(found, matches=narrowed) if found.by != "number" else found
-        if not (found.matches or found.unknown_item or choosing.names_an_order(found)):
-            return [request]
-    elif not choosing.names_an_order(found):
-        return [request]
-    elif found.by != "number" and (
-        answers_field and request.order_id or (found.by in ("date", "status") and not correcting)
-    ):
-        return [request]
-    elif found.unknown_number and (answers_field or fields.given(fields.read(task, text))):
-        return [request]  # The digits are a postcode or a tax number.
-    picked = _spread(request, choosing.pick(desk, task, text, found, None))
-    if request.order_id and cues.has("as_well", text):
-        return [request, *(replace(each, details={}) for each in picked if each.order_id != request.order_id)]
-    return picked
+        found = _answer_to_which(desk, request, text, found)
+    elif not _moves_order(desk, found, fields.given(details), asked):
+        found = Resolution()
+    moved = bool(found.matches or found.unknown_item or choosing.names_an_order(found))
+    first, *further = _spread(request, choosing.pick(desk, task, text, found, None)) if moved else [request]
+    if request.order_id not in (None, first.order_id):
+        if cues.has("as_well", text):
+            first, further = request, [replace(each, details={}) for each in (first, *further)]
+        else:
+            first = replace(first, details=_not_about_the_item(first.details))
+    amended = replace(first, details=fields.merge(first.details, details))
+    if amended != request:
+        desk.state = progress.start(desk.state, amended)
+    desk.update(waiting=(*(replace(each, queued=True) for each in further), *desk.state.waiting))
+    return moved or bool(details)
 
 
-def _repeats_order(desk: Desk, text: str) -> bool:
-    found = choosing.find(desk, text)
-    return choosing.names_an_order(found) or (found.unknown_item and desk.state.order_id is None)
+def _answer_to_which(desk: Desk, request: Request, text: str, found: Resolution[Order]) -> Resolution[Order]:
+    """Read against the orders on offer: "both", "yes" to a list of one, or a word that fits only one of them."""
+    shown = tuple(desk.orders[number] for number in desk.state.listed if number in desk.orders)
+    if not found.matches and (cues.has("every", text) or (desk.reading.act == "affirm" and len(shown) == 1)):
+        return Resolution(shown, "position")
+    on_offer = tuple(order for order in found.matches if order.number in request.candidates)
+    return replace(found, matches=on_offer) if on_offer and found.by in ("date", "status") else found
+
+
+def _moves_order(desk: Desk, found: Resolution[Order], details: dict[str, str], asked: str | None) -> bool:
+    """Once there is an order, a postcode, a size or "it broke yesterday" must not be taken for another."""
+    if found.by == "number":
+        return True
+    if not choosing.names_an_order(found) or (found.unknown_number and details):
+        return False
+    if asked in details:
+        return desk.state.order_id is None
+    correcting = desk.reading.act in ("correct", "deny") or not details
+    return correcting or found.by not in ("date", "status", "position")
 
 
 def _not_about_the_item(details: dict[str, str]) -> dict[str, str]:

@@ -4,12 +4,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from memory.conversation import MemoryAnswer
+
 from chat.dialogue.manner import voice_for
 from chat.planning import Button, OrderCard, Source, Turn
 from chat.tasks import Task, declared
 from chat.understanding.reading import Reading
 from chat.wording import Voice
-from memory.conversation import MemoryAnswer
 from sessions_app.state import State
 from shop import rules
 from shop.models import Order, ShopRules

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable, Sequence
 
+from memory.facts import Fact
+
 from chat.dialogue import cues
 from chat.dialogue.manner import fact
 from chat.tasks import Task
 from customers.vault import references
-from memory.facts import Fact
 from shop.models import Order
 
 LONGEST = 600

@@ -1,4 +1,4 @@
-"""When the assistant is not sure what was meant: it offers its two best readings, or admits it, then offers a person."""
+"""Not sure what was meant: offer the two best readings, or admit it, and the second time offer a person."""
 
 from dataclasses import replace
 

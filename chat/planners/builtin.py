@@ -37,9 +37,7 @@ def _tasks_asked_for(desk: Desk) -> list[Task]:
     reading = desk.reading
     names = [name for name in (unclear.safe_guess(desk) if reading.unsure else reading.intents) if name in declared()]
     memory = desk.memory.kind if desk.memory else "nothing"
-    if memory in ("known", "quoted") and set(names) <= {"policy"}:
-        names = ["memory"]
-    elif memory == "held" and not any(declared()[name].order == "required" for name in names):
+    if memory in ("known", "quoted", "held") and set(names) <= {"policy"}:
         names = ["memory"]
     elif memory in VOLUNTEERED and "memory" not in names and not (desk.task and not names):
         names.insert(0, "memory")

@@ -4,13 +4,14 @@ import hashlib
 import json
 from dataclasses import replace
 
-from chat.dialogue import choosing, fields, progress
+from memory.facts import Fact
+
+from chat.dialogue import choosing, fields, opening, progress
 from chat.dialogue.desk import Desk
 from chat.planning import Button, ToolResult
 from chat.tasks import Task, declared
 from chat.tools.orders import current, not_found
 from chat.wording import orders as words
-from memory.facts import Fact
 from sessions_app.state import Proposal, Request
 from shop import rules
 from shop.models import Order, Ticket
@@ -113,12 +114,21 @@ def _refuse(desk: Desk, task: Task, order: Order, decision: rules.Decision) -> T
     step = "ticket_created" if pending and decision.reason == "open_ticket" else "refused"
     desk.state = progress.move(desk.state, step, approval_required=step == "ticket_created", final_summary=said[0])
     if decision.outcome == "refused":
-        others = choosing.suitable(desk, task)
-        guessed = not choosing.names_an_order(choosing.find(desk, desk.text))
-        if guessed and len(others) == 1:
-            said.append(desk.voice.say("could_instead", **words.values(desk.voice, others[0])))
-        said.append(desk.offer_person())
+        said.append(_offer_other_order(desk, task) or desk.offer_person())
     return ToolResult("refused", desk.voice.join(said), _data(order, decision), final=True)
+
+
+def _offer_other_order(desk: Desk, task: Task) -> str:
+    """The refused order was only our guess from the conversation, and exactly one other would do."""
+    others = choosing.suitable(desk, task)
+    if len(others) != 1 or desk.state.waiting or choosing.find(desk, desk.text).matches:
+        return ""
+    instead = Request(
+        task.name, others[0].number, desk.state.details, (), desk.state.asked_in, offers=opening.MOST_OFFERS
+    )
+    desk.update(waiting=(instead,))
+    desk.expect("resume", desk.button("yes", "yes:resume"), desk.task_button("human"))
+    return desk.voice.say("could_instead", **words.values(desk.voice, others[0]))
 
 
 def _ask(desk: Desk, task: Task, order: Order | None, missing: tuple[str, ...]) -> ToolResult:

@@ -1,0 +1,113 @@
+"""Fits the classifier to the shipped phrases once, and keeps it in CACHE_DIR. Staff's phrases never come here."""
+
+import hashlib
+import logging
+import threading
+import zipfile
+from collections import Counter
+from dataclasses import fields
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from django.conf import settings
+from filelock import FileLock
+
+from chat.understanding import classifier, phrases
+from chat.understanding.classifier import Classifier
+from language import embeddings
+
+logger = logging.getLogger(__name__)
+
+RIDGE = 0.3
+SHARPNESSES = np.arange(2, 20, 0.5, dtype=np.float32)
+
+_loading = threading.Lock()
+
+
+class ModelLost(Exception):
+    """The embedding model stopped answering before the phrases were embedded."""
+
+
+def trained(model: str) -> Classifier:
+    """The classifier for the named embedding model, or for spelling alone if the name is empty."""
+    with _loading:
+        return _load_or_fit(model, Path(settings.CACHE_DIR))
+
+
+@cache
+def _load_or_fit(model: str, folder: Path) -> Classifier:
+    examples = phrases.shipped()
+    path = folder / "intents" / f"{_fingerprint(examples, model)}.npz"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(path.with_suffix(".lock")).acquire()
+    except OSError as error:
+        logger.warning("Cannot write to %s (%s), so the classifier is not kept.", path.parent, error.strerror)
+        return _load(path) or fit(examples, model)
+    with lock:
+        return _load(path) or _save(fit(examples, model), path)
+
+
+def _fingerprint(examples: list[phrases.Phrase], model: str) -> str:
+    code = [Path(file).read_text(encoding="utf-8") for file in (classifier.__file__, __file__)]
+    return hashlib.sha256(repr((model, examples, code)).encode()).hexdigest()[:24]
+
+
+def _load(path: Path) -> Classifier | None:
+    try:
+        with path.open("rb") as file, np.load(file) as arrays:
+            return Classifier(**arrays)
+    except (OSError, ValueError, EOFError, zipfile.BadZipFile):
+        return None
+
+
+def _save(fitted: Classifier, path: Path) -> Classifier:
+    try:
+        np.savez(path, **{field.name: getattr(fitted, field.name) for field in fields(fitted)})
+    except OSError as error:
+        logger.warning("Cannot write %s (%s), so the classifier is not kept.", path, error.strerror)
+    return fitted
+
+
+def fit(examples: list[phrases.Phrase], model: str) -> Classifier:
+    from scipy import linalg, sparse  # Slow to import, and not needed once the result is cached.
+
+    logger.info("Learning %d example phrases. This happens once.", len(examples))
+    texts = [example.text for example in examples]
+    vectors = embeddings.embed(texts) if model else np.empty((len(texts), 0), np.float32)
+    if vectors is None:
+        raise ModelLost
+    labels, answers = np.unique([example.label for example in examples], return_inverse=True)
+    targets = np.eye(len(labels), dtype=np.float32)[answers]
+
+    vocabulary, rarity, cells = _count_grams(texts)
+    spelling = sparse.csr_array((rarity[cells[1]], cells))
+    spelling = sparse.diags_array(spelling.power(2).sum(axis=1) ** -0.5) @ spelling
+    kernel = (spelling @ spelling.T).toarray()
+    if model:
+        kernel += classifier.likeness_in_meaning(vectors, vectors)
+    kernel[np.diag_indices_from(kernel)] += RIDGE
+    inverse = linalg.inv(kernel, overwrite_a=True)
+    weights = inverse @ targets
+    # What each phrase would score had it been left out: ridge regression gives this without refitting.
+    left_out = targets - weights / inverse.diagonal()[:, None]
+    sharpness = _calibrate(left_out, answers)
+    return Classifier(labels, vocabulary, rarity, spelling.T @ weights, vectors, weights, sharpness)
+
+
+def _count_grams(texts: list[str]) -> tuple[np.ndarray, np.ndarray, tuple[np.ndarray, np.ndarray]]:
+    """Every n-gram, how rare it is, and the (text, n-gram) pairs that occur."""
+    found = [classifier.grams(text) for text in texts]
+    counts = Counter(gram for grams in found for gram in sorted(grams))
+    column = {gram: index for index, gram in enumerate(counts)}
+    rarity = 1 + np.log((1 + len(texts)) / (1 + np.array(list(counts.values()), np.float32)))
+    rows, columns = np.array([(row, column[gram]) for row, grams in enumerate(found) for gram in grams]).T
+    return np.array(list(counts)), rarity, (rows, columns)
+
+
+def _calibrate(scores: np.ndarray, answers: np.ndarray) -> np.ndarray:
+    """The sharpness under which the right answers are likeliest."""
+    rows = np.arange(len(answers))
+    likelihoods = [np.log(classifier.softmax(scores * each)[rows, answers] + 1e-9).sum() for each in SHARPNESSES]
+    return np.array(SHARPNESSES[np.argmax(likelihoods)])

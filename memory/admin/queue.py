@@ -1,0 +1,77 @@
+"""The review queue: old value, new value and source side by side."""
+
+from typing import Any
+
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
+from django.core.paginator import Paginator
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+
+from memory import review, showing
+from memory.admin.base import MEMORY_ACTIONS, CustomersRowsAdmin, brief, do_each
+from memory.models import MemoryCandidate
+
+PAGE_SIZE = 25
+
+
+@admin.register(MemoryCandidate)
+class ReviewAdmin(CustomersRowsAdmin):
+    def waiting_count(self, request: HttpRequest) -> int:
+        return self.get_queryset(request).count()
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[MemoryCandidate]:
+        """Consent is the customer's to give, so what waits for that is not here."""
+        waiting = MemoryCandidate.objects.filter(rejected=False).exclude(reason=MemoryCandidate.Reason.CONSENT)
+        return showing.unmasked(waiting)
+
+    def change_view(self, request: HttpRequest, *args: Any, **options: Any) -> HttpResponse:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        return redirect("admin:memory_memorycandidate_changelist")
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        if request.method == "POST":
+            self._decide(request)
+            return redirect(request.get_full_path())
+        waiting = showing.with_quotes(self.get_queryset(request)).order_by("expires_at", "pk")
+        if customer := _numbers([request.GET.get("customer__id__exact", "")]):
+            waiting = waiting.filter(customer__in=customer)
+        waiting = waiting.select_related("customer", "memory", "source_message").defer("memory__vector")
+        page = Paginator(waiting, PAGE_SIZE).get_page(request.GET.get("page"))
+        cards = [
+            {"row": row, "what": self.what(row), "whose": self.whose(row), "quote": brief(row.quote or "", 600)}
+            for row in page
+        ]
+        return self.page(request, "review", title=_("Memory review"), page=page, cards=cards)
+
+    def _decide(self, request: HttpRequest) -> None:
+        """A card's button sends `accept:12`; a button above the list sends `accept`, for the ticked cards."""
+        name, _colon, only = request.POST.get("do", "").partition(":")
+        on_memory, permission = MEMORY_ACTIONS.get(name, (None, "memory.change_memorycandidate"))
+        if not (on_memory or name in ("accept", "reject")) or not request.user.has_perm(permission):
+            raise PermissionDenied
+        ids = _numbers([only] if only else request.POST.getlist("chosen"))
+        if not (chosen := list(self.get_queryset(request).filter(pk__in=ids).order_by("pk"))):
+            messages.error(request, _("This has already been settled.") if ids else _("Tick at least one first."))
+        elif on_memory:
+            do_each(
+                request, {row.memory for row in chosen if row.memory}, lambda memory: on_memory(memory, request.user)
+            )
+        elif name == "accept":
+            do_each(
+                request, chosen, lambda row: review.accept(row, request.user, value=request.POST.get(f"value-{row.pk}"))
+            )
+        else:
+            do_each(request, chosen, lambda row: review.reject(row, request.user))
+
+
+def _numbers(texts: list[str]) -> list[int]:
+    return [int(text) for text in texts if text.isdecimal() and len(text) < 18]

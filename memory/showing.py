@@ -1,0 +1,33 @@
+"""What a person may see of a memory. A masked one shows neither its value nor the message that says it."""
+
+from typing import Any, TypeVar
+
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, TextField, Value, When
+from django.utils import translation
+
+from memory import catalogue
+from memory.models import Evidence, Statement, UserMemory
+
+Rows = TypeVar("Rows", bound=QuerySet[Any])
+
+
+def with_quotes(statements: Rows) -> Rows:
+    """Adds `quote`: the source message, or None if that is gone or also says something masked or forgotten."""
+    withdrawn = Evidence.objects.filter(
+        Q(state=Evidence.State.WITHDRAWN) | Q(memory__status=UserMemory.Status.MASKED),
+        message=OuterRef("source_message"),
+    )
+    quote = Case(When(Exists(withdrawn), then=Value(None)), default=F("source_message__text"), output_field=TextField())
+    return statements.annotate(quote=quote)
+
+
+def unmasked(statements: Rows) -> Rows:
+    """Without the earlier or waiting values of a key that is masked."""
+    masked = UserMemory.objects.filter(
+        customer=OuterRef("customer"), key=OuterRef("key"), status=UserMemory.Status.MASKED
+    )
+    return statements.exclude(Exists(masked))
+
+
+def label(statement: Statement) -> str:
+    return catalogue.label(statement.key, translation.get_language() or "en")

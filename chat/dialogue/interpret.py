@@ -57,7 +57,9 @@ def _with_carried_over(turn: Turn) -> State:
     """The greeting offered the unfinished task, so the first message may be the answer to that."""
     state = turn.state
     if opening.is_first_turn(state) and (unfinished := opening.carried_over(turn.customer, turn.session)):
-        return replace(state, waiting=unfinished, question="resume")
+        first, *rest = unfinished
+        greeted = bool(turn.history)
+        return replace(state, waiting=(replace(first, offers=first.offers + greeted), *rest), question="resume")
     return state
 
 

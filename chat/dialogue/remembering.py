@@ -18,11 +18,9 @@ LONGEST_QUOTE = 300
 def listen(desk: Desk) -> None:
     """Any message may hold a fact, whatever else it asks for. A plain yes or no holds none."""
     turn, reading = desk.turn, desk.reading
-    if turn.message.extras.get("action") or (
-        reading.act and reading.intents == ("answer",) and reading.act != "correct"
-    ):
+    if turn.message.extras.get("action") or reading.act in ("affirm", "deny"):
         return
-    act = reading.memory_act if "memory" in reading.intents else None
+    act = reading.memory_act if "memory" in reading.intents and not reading.unsure else None
     desk.memory = conversation.handle(turn.customer, turn.session, turn.message, act=act)
     if desk.memory.kind in ("noted", "forgotten"):
         desk.remembered = True

@@ -52,12 +52,12 @@ def _is_upset(desk: Desk) -> bool:
 
 def _greet(desk: Desk) -> None:
     turn = desk.turn
-    again = opening.is_first_turn(desk.before) and opening.has_been_here(turn.customer, turn.session)
+    again = not turn.history and opening.has_been_here(turn.customer, turn.session)
     desk.tell("hello_again" if again else "hello")
 
 
 def _invite(desk: Desk) -> None:
-    if not (desk.task or (desk.state.waiting and opening.is_first_turn(desk.before))):
+    if not (desk.task or (desk.state.waiting and not desk.turn.history)):
         desk.tell("how_can_i_help")
         desk.buttons = list(opening.menu(desk.voice))
 

@@ -41,7 +41,7 @@ def _offer_to_resume(desk: Desk) -> None:
     if not desk.state.waiting:
         return
     request, *rest = desk.state.waiting
-    carried = opening.is_first_turn(desk.before) and request.asked_in != desk.turn.message.pk
+    carried = not desk.turn.history and request.asked_in != desk.turn.message.pk
     if carried or not request.offers:
         desk.new_paragraph()
         desk.tell("offer_carried" if carried else "offer_resume", task=opening.title(desk.voice, request, desk.orders))

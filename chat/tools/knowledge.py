@@ -17,7 +17,7 @@ def search_articles(desk: Desk, query: str) -> ToolResult:
         desk.sources.append(Source(hits[0].article_id, hits[0].title))
         desk.state = progress.answered(desk.state, "policy")
         desk.update(topic=query[-LONGEST_TOPIC:])
-        data = {"articles": [{"title": hit.title, "text": hit.text} for hit in hits]}
+        data = {"articles": [{"id": h.article_id, "title": h.title, "text": h.text, "score": h.score} for h in hits]}
         return ToolResult("ok", voice.say("article", answer=hits[0].answer, title=hits[0].title), data)
     if rule := next((name for name in RULES if cues.has(name, query)), None):
         desk.state = progress.answered(desk.state, "policy")

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from chat.console import remembered
+from memory import facts
 from sessions_app import transitions
 from sessions_app.models import Session
 from sessions_app.state import State
@@ -19,12 +21,12 @@ class Briefing:
     goals: list[str]
     orders: list[Order]  # the one in hand, or else the latest
     tickets: list[Ticket]
-    facts: list[tuple[str, str]]  # label and value
+    known: list[tuple[str, facts.Fact]]  # each with its label
     earlier_chats: list[Session]
 
     @property
     def texts(self) -> list[str]:
-        return [*self.state.details.values(), *(value for _, value in self.facts)]
+        return [*self.state.details.values(), *(fact.value for _, fact in self.known)]
 
 
 def of(session: Session, user: Any) -> Briefing:
@@ -36,7 +38,7 @@ def of(session: Session, user: Any) -> Briefing:
         goals=_goals(session, state),
         orders=_orders(session, state) if user.has_perm("shop.view_order") else [],
         tickets=list(customer.tickets.select_related("order")[:FEW]) if user.has_perm("shop.view_ticket") else [],
-        facts=[],
+        known=_known(session) if user.has_perm("memory.view_usermemory") else [],
         earlier_chats=list(earlier.select_related("state")[:FEW]),
     )
 
@@ -51,3 +53,8 @@ def _goals(session: Session, state: State) -> list[str]:
 def _orders(session: Session, state: State) -> list[Order]:
     theirs = orders.readable_by(session.customer)
     return list(theirs.filter(number=state.order_id or "")) or list(theirs[:2])
+
+
+def _known(session: Session) -> list[tuple[str, facts.Fact]]:
+    current = sorted(facts.current(session.customer, session), key=lambda fact: (not fact.hard, -fact.importance))
+    return [(remembered.label(fact.key), fact) for fact in current[: 3 * FEW]]

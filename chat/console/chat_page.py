@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from django.db.models import Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
 
 from chat.console import briefing, canned, chat_actions, duty, inbox, pages
 from chat.console.models import Note
 from chat.console.previews import Previews
+from chat.traces.models import Trace
 from sessions_app.models import Message, Session
 
 LATEST = 200
@@ -52,7 +54,8 @@ def page(request: HttpRequest, session: Session) -> HttpResponse:
 
 
 def _transcript(request: HttpRequest, session: Session) -> tuple[list[Entry], bool]:
-    newest_first = session.messages.select_related("author").order_by("-id")
+    traced = Exists(Trace.objects.filter(pk=OuterRef("pk")))
+    newest_first = session.messages.select_related("author").annotate(traced=traced).order_by("-id")
     everything = "all" in request.GET
     messages = list(newest_first if everything else newest_first[: LATEST + 1])
     has_earlier = not everything and len(messages) > LATEST

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 
-from chat.console import pages
+from chat.console import pages, remembered
 from chat.console.previews import Previews
 from chat.console.templatetags.console import who
 from customers.models import Customer
@@ -14,17 +14,41 @@ LATEST = 10
 
 
 def page(request: HttpRequest, customer: Customer) -> HttpResponse:
+    lists, memory = _lists(request, customer), _memory(request, customer)
+    texts = [
+        *(text for story in memory.get("stories", ()) for text in story.texts),
+        *(trial.found.text for trial in memory.get("trials", ())),
+        *(summary.text for summary in lists.get("summaries", {}).get("latest", ())),
+    ]
+    context = {"title": who(customer), "customer": customer, "previews": Previews(customer, texts, request.user)}
+    return pages.render(request, "customer", context | lists | memory)
+
+
+def _lists(request: HttpRequest, customer: Customer) -> dict[str, Any]:
     lists: dict[str, Any] = {
         "chats": ("sessions_app.view_session", customer.sessions.select_related("state").order_by("-started_at")),
         "orders": ("shop.view_order", orders.readable_by(customer)),
         "tickets": ("shop.view_ticket", customer.tickets.select_related("order")),
+        "summaries": ("memory.view_memorysummary", customer.summaries.exclude(text="").order_by("-ended_at")),
     }
-    context = {
+    return {
         name: {"latest": list(rows[:LATEST]), "count": rows.count()}
         for name, (permission, rows) in lists.items()
         if request.user.has_perm(permission)
     }
-    previews = Previews(customer, [], request.user)
-    return pages.render(
-        request, "customer", context | {"title": who(customer), "customer": customer, "previews": previews}
-    )
+
+
+def _memory(request: HttpRequest, customer: Customer) -> dict[str, Any]:
+    if not request.user.has_perm("memory.view_usermemory"):
+        return {}
+    context: dict[str, Any] = {
+        "stories": remembered.stories(customer, request.user),
+        "memory_count": customer.memories.count(),
+        "to_review": customer.candidates.filter(rejected=False).count(),
+    }
+    if request.user.has_perm("sessions_app.view_session"):  # recall quotes messages
+        # A POST, because the question may hold a phone number, which must not end up in an address bar or a log.
+        context["recall_form"] = form = remembered.RecallForm(request.POST if request.method == "POST" else None)
+        if form.is_valid():
+            context["trials"] = remembered.try_recall(customer, form.cleaned_data["query"])
+    return context

@@ -22,6 +22,8 @@ def page(request: HttpRequest) -> HttpResponse:
     }
     if request.user.has_perm("sessions_app.view_session"):
         context |= _about_chats(period)
+    if request.user.has_perm("traces.view_trace"):
+        context |= _about_tokens(period)
     return pages.render(request, "dashboard", context)
 
 
@@ -34,6 +36,12 @@ def _about_chats(period: figures.Period) -> dict[str, Any]:
         "ratings": figures.ratings(period),
         "questions": questions.unanswered(period.start),
     }
+
+
+def _about_tokens(period: figures.Period) -> dict[str, Any]:
+    daily = figures.tokens_by_day(period)
+    chart = _chart(period, {_("Prompt"): daily["prompt"], _("Reply"): daily["reply"]})
+    return {"usage": figures.token_totals(period), "token_chart": chart}
 
 
 def _chart(period: figures.Period, series: dict[str, list[float]]) -> dict[str, Any]:

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
-from django.db.models import Avg, Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Avg, Count, Exists, OuterRef, Q, QuerySet, Sum
 from django.db.models.functions import TruncDate
 from django.utils import timezone
 
+from chat.traces.models import Trace
 from sessions_app.models import Message, Session
 
 _HANDED_OFF = Q(handed_off_at__isnull=False)
@@ -61,6 +62,21 @@ def handoffs_by_reason(period: Period) -> list[tuple[str, int]]:
 def ratings(period: Period) -> list[tuple[int, int]]:
     counts = dict(_chats(period).values_list("rating").annotate(Count("pk")))
     return [(stars, counts.get(stars, 0)) for stars in range(5, 0, -1)]
+
+
+def token_totals(period: Period) -> dict[str, Any]:
+    """Only what a model's provider reported: the built-in planner uses no tokens."""
+    return _traces(period).aggregate(
+        tokens=Sum("prompt_tokens", default=0) + Sum("completion_tokens", default=0), cost=Sum("cost")
+    )
+
+
+def tokens_by_day(period: Period) -> dict[str, list[float]]:
+    return period.daily(_traces(period), prompt=Sum("prompt_tokens"), reply=Sum("completion_tokens"))
+
+
+def _traces(period: Period) -> QuerySet[Trace]:
+    return Trace.objects.filter(created_at__gte=period.start)
 
 
 def _chats(period: Period) -> QuerySet[Session]:

@@ -1,4 +1,4 @@
-"""Words for the codes that sessions and states store."""
+"""Words for the codes that sessions, states and recall use."""
 
 from django.utils.translation import gettext_lazy as _
 
@@ -26,7 +26,32 @@ HANDOFF_REASONS = {
 RISKS = {"low": _("Low risk"), "medium": _("Medium risk"), "high": _("High risk")}
 MOODS = {"angry": _("Angry"), "unhappy": _("Unhappy"), "calm": _("Calm"), "pleased": _("Pleased")}
 DETAILS = {"reason": _("Reason"), "size": _("Size"), "address": _("Address"), "complaint": _("Complaint")}
-WORDS = {"intent": INTENTS, "handoff": HANDOFF_REASONS, "risk": RISKS, "mood": MOODS, "detail": DETAILS}
+RECALLED = {"fact": _("Memory"), "summary": _("Summary"), "message": _("Message")}
+SIGNALS = {
+    "meaning": _("meaning"),
+    "words": _("shared words"),
+    "neighbours": _("nearby messages"),
+    "session": _("the same chat"),
+    "answer": _("answers a question"),
+    "link": _("linked to a match"),
+    "completion": _("completes a match"),
+    "speaker": _("who said it"),
+    "date": _("the date asked about"),
+    "task": _("the order in hand"),
+    "recency": _("recent"),
+    "use": _("strength"),
+    "question": _("only a question"),
+    "outdated": _("outdated"),
+}
+WORDS = {
+    "intent": INTENTS,
+    "handoff": HANDOFF_REASONS,
+    "risk": RISKS,
+    "mood": MOODS,
+    "detail": DETAILS,
+    "recalled": RECALLED,
+    "signal": SIGNALS,
+}
 
 # The colour of a badge, for any status or level.
 TONES = {

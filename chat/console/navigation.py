@@ -24,6 +24,7 @@ LAYOUT: dict[Any, dict[str, str]] = {
         "memory.usermemory": "psychology",
         "articles.article": "article",
         "console.cannedreply": "quickreply",
+        "traces.trace": "troubleshoot",
     },
     _("Privacy"): {
         "privacy.datarequest": "assignment",

@@ -2,12 +2,14 @@
 
 from typing import Any
 
+from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 
 from chat.console import pages, remembered
 from chat.console.previews import Previews
 from chat.console.templatetags.console import who
 from customers.models import Customer
+from memory.models import MemoryCandidate
 from shop import orders
 
 LATEST = 10
@@ -41,10 +43,11 @@ def _lists(request: HttpRequest, customer: Customer) -> dict[str, Any]:
 def _memory(request: HttpRequest, customer: Customer) -> dict[str, Any]:
     if not request.user.has_perm("memory.view_usermemory"):
         return {}
+    review_queue = admin.site.get_model_admin(MemoryCandidate).get_queryset(request)
     context: dict[str, Any] = {
         "stories": remembered.stories(customer, request.user),
         "memory_count": customer.memories.count(),
-        "to_review": customer.candidates.filter(rejected=False).count(),
+        "to_review": review_queue.filter(customer=customer).count(),
     }
     if request.user.has_perm("sessions_app.view_session"):  # recall quotes messages
         # A POST, because the question may hold a phone number, which must not end up in an address bar or a log.

@@ -22,7 +22,10 @@ LAYOUT: dict[Any, dict[str, str]] = {
     _("Assistant"): {
         "memory.memorycandidate": "fact_check",
         "memory.usermemory": "psychology",
+        "memory.pastvalue": "manage_history",
+        "memory.memorysummary": "summarize",
         "articles.article": "article",
+        "understanding.taughtphrase": "school",
         "console.cannedreply": "quickreply",
         "traces.trace": "troubleshoot",
     },

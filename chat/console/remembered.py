@@ -45,7 +45,7 @@ class RecallForm(forms.Form):
 
 
 def label(key: str) -> str:
-    return facts.label(key, "zh" if translation.get_language() == "zh-hans" else "en")
+    return facts.label(key, translation.get_language() or "en")
 
 
 def stories(customer: Customer, user: Any) -> list[Story]:

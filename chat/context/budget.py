@@ -1,5 +1,6 @@
 """How a budget is shared out."""
 
+SMALLEST_BUDGET = 2048
 CORE_SHARE = 0.25
 VERBATIM_TURNS = 20
 

@@ -64,6 +64,8 @@ class ModelPlanner:
                 context.messages,
                 tools=context.tools,
                 max_tokens=context.reserve,
+                temperature=0,
+                seed=0,
                 deadline=self.deadline,
                 on_text=partial(self._stream, turn, evidence),
             )

@@ -1,0 +1,5 @@
+from django.urls import path
+
+from chat.context.api import ContextView
+
+urlpatterns = [path("customers/<str:customer>/context", ContextView.as_view())]

@@ -143,7 +143,7 @@ def _in_periods(corpus: Corpus, query: Query) -> np.ndarray:
 
 
 def _on_task(corpus: Corpus, query: Query) -> np.ndarray:
-    return corpus.terms.counts(query.task).all(axis=0) & bool(len(query.task))
+    return np.count_nonzero(corpus.terms.counts(query.task), axis=0) == max(len(query.task), 1)
 
 
 def _relevant(corpus: Corpus, query: Query, counts: np.ndarray, shared: Signals) -> np.ndarray:

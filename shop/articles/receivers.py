@@ -11,7 +11,8 @@ from shop.articles.work import embed_passages
 
 
 @receiver(pre_save, sender=Article)
-def detect_language(instance: Article, **signal: Any) -> None:
+def complete(instance: Article, **signal: Any) -> None:
+    instance.body = instance.body.replace("\r\n", "\n")  # As browsers send it.
     instance.language = instance.language or language_of(f"{instance.title}\n{instance.body}") or "en"
 
 

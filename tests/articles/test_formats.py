@@ -80,6 +80,8 @@ def test_a_list_inside_an_answer_does_not_start_an_article():
         pytest.param("a.json", "[" * 50_000, "nested too deeply", id="deep json"),
         pytest.param("a.html", "<div>" * 2000, "nested too deeply", id="deep html"),
         pytest.param("a.md", f"# {'x' * 301}\nText.", "too long", id="long title"),
+        pytest.param("a.html", "<p>x" * 50_001, "more than 50000 tags", id="many tags"),
+        pytest.param("a.md", "*a" * 200_000, "more than 250000 characters", id="long markdown"),
         pytest.param("a.txt", "x" * (formats.MAX_BYTES + 1), "limit of 5 MB", id="large file"),
     ],
 )

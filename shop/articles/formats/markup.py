@@ -5,10 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from bs4 import BeautifulSoup, NavigableString, Tag
+from django.utils.translation import gettext as _
 from markdown_it import MarkdownIt
 
 from shop.articles.formats import plain
-from shop.articles.formats.drafts import Draft, is_question, tidy, under
+from shop.articles.formats.drafts import Draft, Unreadable, is_question, tidy, under
+
+MAX_TAGS = 50_000
+MAX_MARKDOWN = 250_000
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)} | {"summary": 7, "dt": 7}
 _PARAGRAPHS = {"p", "blockquote", "pre", "ul", "ol", "dl", "dd", "table", "section", "article", "details", "hr"}
@@ -24,6 +28,8 @@ class _Heading:
 
 
 def read_markdown(text: str, name: str) -> list[Draft]:
+    if len(text) > MAX_MARKDOWN:
+        raise Unreadable(_("It has more than %d characters. Split it into smaller files.") % MAX_MARKDOWN)
     text = re.sub("[\xa0\u3000]", " ", text)  # After # or -, Markdown knows only the plain space.
     if front := _FRONT_MATTER.match(text):
         title = re.search(r"^title:(.+)", front[1], re.MULTILINE)
@@ -64,8 +70,15 @@ def as_text(value: str) -> str:
 
 
 def _parse(html: str) -> BeautifulSoup:
-    """The leading comment keeps BeautifulSoup from warning that the text looks like XML or a file name."""
-    return BeautifulSoup(f"<!---->{html}", "lxml")
+    if html.count("<") > MAX_TAGS:
+        raise Unreadable(_("It has more than %d tags. Split it into smaller files.") % MAX_TAGS)
+    # The comment keeps BeautifulSoup from warning that the text looks like XML or a file name.
+    page = BeautifulSoup(f"<!---->{html}", "lxml")
+    for steps in page.find_all("ol"):
+        start = re.fullmatch(r"\d{1,4}", str(steps.get("start")))
+        for number, step in enumerate(steps.find_all("li", recursive=False), int(start[0]) if start else 1):
+            step["value"] = str(number)
+    return page
 
 
 def _articles(title: str, body: str) -> list[Draft]:
@@ -97,7 +110,7 @@ def _element(tag: Tag) -> Iterator[str | _Heading]:
 
 def _surroundings(tag: Tag) -> tuple[str, str]:
     if tag.name == "li":
-        return "\n" + _bullet(tag), ""
+        return f"\n{tag['value']}. " if tag.has_attr("value") else "\n- ", ""
     if tag.name == "p" and tag.parent and tag.parent.name == "li":
         return "", " "
     if tag.name == "a" and (address := str(tag.get("href"))).startswith("http") and address not in tag.get_text():
@@ -105,12 +118,6 @@ def _surroundings(tag: Tag) -> tuple[str, str]:
     if tag.name in _PARAGRAPHS:
         return "\n\n", "\n\n"
     return {"br": ("\n", ""), "div": ("\n", "\n"), "tr": ("\n", ""), "td": (" ", "")}.get(tag.name, ("", ""))
-
-
-def _bullet(item: Tag) -> str:
-    if item.parent and item.parent.name == "ol":
-        return f"{len(item.find_previous_siblings('li', limit=999)) + 1}. "
-    return "- "
 
 
 def _is_bold_question(tag: Tag) -> bool:

@@ -39,7 +39,7 @@ def is_first_turn(state: State) -> bool:
 
 
 def has_been_here(customer: Customer, session: Session) -> bool:
-    return Session.objects.filter(customer=customer, message__role="customer").exclude(pk=session.pk).exists()
+    return Session.objects.filter(customer=customer, messages__role="customer").exclude(pk=session.pk).exists()
 
 
 def carried_over(customer: Customer, session: Session) -> tuple[Request, ...]:

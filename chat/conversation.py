@@ -8,6 +8,7 @@ from django.db import InterfaceError, OperationalError, transaction
 from django.utils.translation import gettext as _
 
 from chat import turn
+from chat.dialogue.opening import welcome
 from customers.identity import CustomerGone
 from jobs import connections
 from sessions_app import changes, handoff, lease, messages, wakeups
@@ -15,6 +16,11 @@ from sessions_app.models import Message, Session
 
 LONGEST_PAUSE = 0.25
 logger = logging.getLogger(__name__)
+
+
+def greet(session: Session) -> Message:
+    reply = welcome(session.customer, session)
+    return messages.append(session, Message.Role.ASSISTANT, reply.text, extras=turn.extras_of(reply))
 
 
 def converse(session: Session, text: str, *, client_id: str, action: str = "") -> tuple[Message, Message | None]:

@@ -19,6 +19,9 @@ from language import embeddings
 from sessions_app import lifecycle
 from tests.live import Server
 
+# These need PostgreSQL and Redis, so only `make test-services` collects them.
+collect_ignore_glob = [] if os.environ.get("THROWAWAY_DATABASE_URL") else ["*_on_services.py"]
+
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 hypothesis_settings.load_profile("seeded")
 

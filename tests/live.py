@@ -3,11 +3,12 @@
 import os
 import re
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
 import uuid
-from contextlib import suppress
+from contextlib import closing, suppress
 from itertools import count
 from pathlib import Path
 
@@ -18,6 +19,7 @@ import redis
 from config.services import free_port
 
 ROOT = Path(__file__).resolve().parents[1]
+SHOP_SECRET = "what-the-shop-signs-its-customers-in-with"
 _redis_numbers = count()
 
 
@@ -49,7 +51,7 @@ class Server:
         stack = {} if "DATABASE_URL" in env else throwaway_services()
         self.folder, self.demo, self.port = Path(folder), demo, free_port()
         self.env = inherited | {"DATA_DIR": str(self.folder / "data"), "DJANGO_SETTINGS_MODULE": "config.settings"}
-        self.env |= stack | env
+        self.env |= {"SHOP_JWT_SECRET": SHOP_SECRET} | stack | env
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = self.folder / "server.log"
         self.http = httpx.Client(
@@ -117,6 +119,20 @@ class Server:
 
     def settle(self, seconds=90):
         wait_for(lambda: self.http.get("/healthz").json()["backlog"] == 0, "the backlog to drain", seconds)
+
+    def query(self, sql):
+        if url := self.env.get("DATABASE_URL"):
+            with psycopg.connect(url) as connection:
+                return connection.execute(sql).fetchall()
+        with closing(sqlite3.connect(Path(self.env["DATA_DIR"]) / "regulars.sqlite3", timeout=30)) as connection:
+            return connection.execute(sql).fetchall()
+
+    def jobs_left(self):
+        """Unlike the backlog, this counts a failed job that waits for its next attempt."""
+        return (
+            self.query("SELECT count(*) FROM jobs_job WHERE attempts > 0 AND NOT parked")[0][0]
+            or (self.http.get("/healthz").json()["backlog"])
+        )
 
     def visitor(self, customer_id=None):
         return Visitor(self, customer_id or f"c{uuid.uuid4().hex[:10]}")

@@ -18,7 +18,7 @@ from chat.api import showing
 from customers import tokens
 from customers.api import PAGE_SIZE
 from sessions_app import wakeups
-from sessions_app.models import Session
+from sessions_app.models import Message, Session
 
 SCOPE_KEY = "regulars.stream"
 KEEP_ALIVE_SECONDS = 20
@@ -69,9 +69,9 @@ class Stream:
                 self.after = rows[-1].pk
             events.append(_event("session", showing.show_session(session)))
             self.revision = session.revision
-        if draft is not None and session.handler == Session.Handler.ASSISTANT:
-            if session.messages.filter(pending=True).exists():
-                events.append(_event("draft", {"text": showing.readable(session.customer, [draft], token)[0]}))
+        awaited = Message.objects.filter(session=session, pending=True)
+        if draft is not None and session.handler == Session.Handler.ASSISTANT and awaited.exists():
+            events.append(_event("draft", {"text": showing.readable(session.customer, [draft], token)[0]}))
         return "".join(events)
 
 

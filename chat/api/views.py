@@ -14,9 +14,7 @@ from rest_framework.utils.urls import replace_query_param
 
 from chat.api import serializers, showing
 from chat.api.streams import SCOPE_KEY, Stream
-from chat.conversation import converse
-from chat.dialogue.opening import welcome
-from chat.turn import extras_of
+from chat.conversation import converse, greet
 from customers import limits
 from customers.api import CURSOR, PAGE_SIZE, Conflict, RoleView, page_of
 from customers.models import Customer, Role
@@ -78,8 +76,7 @@ class SessionsView(SessionRoute):
         customer = cast(Customer, self.token.customer)
         session = lifecycle.open_session(customer, language=body.get("language", ""))
         if body["greet"]:
-            reply = welcome(customer, session)
-            messages.append(session, Message.Role.ASSISTANT, reply.text, extras=extras_of(reply))
+            greet(session)
         return Response(showing.show_session(session), status=201)
 
 

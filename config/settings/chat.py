@@ -9,4 +9,15 @@ MESSAGE_CHARACTERS = setting("MESSAGE_CHARACTERS", 4000, "The longest message.")
 MESSAGES_PER_MINUTE = setting("MESSAGES_PER_MINUTE", 60, "The most messages that one customer may send in a minute.")
 CUSTOMER_TOKEN_HOURS = setting("CUSTOMER_TOKEN_HOURS", 12, "How long a customer stays signed in.")
 
+SHOP_JWT_SECRET = setting(
+    "SHOP_JWT_SECRET", "", "At least 32 characters, shared with the shop, which signs customers in with it."
+)
+WIDGET_ORIGINS: list[str] = setting(
+    "WIDGET_ORIGINS", [], "Sites that may show the widget, such as `https://shop.example`."
+)
+PORTAL_GUESTS = setting("PORTAL_GUESTS", True, "Visitors may chat without signing in.")
+PORTAL_ACCOUNTS = setting(
+    "PORTAL_ACCOUNTS", True, "Customers may have a password here. Turn it off if the shop signs them in."
+)
+
 DEMO = False  # only `serve --demo` turns it on

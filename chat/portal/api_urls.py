@@ -1,0 +1,5 @@
+from django.urls import path
+
+from chat.portal.api import InvitationView
+
+urlpatterns = [path("customers/<str:customer>/invitation", InvitationView.as_view())]

@@ -1,0 +1,130 @@
+"""What the portal's own scripts call, beside the public API. These routes may change with the pages."""
+
+from typing import Any, cast
+
+from django.conf import settings
+from rest_framework import serializers
+from rest_framework.exceptions import NotFound, PermissionDenied, Throttled, ValidationError
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from chat.portal import signing_in
+from customers import audit, identity, limits, tokens
+from customers.api import RoleView, Text
+from customers.models import Customer, Role, Token
+
+ENTRIES_PER_MINUTE = 30
+
+
+class Entry(serializers.Serializer):
+    guest_token = Text(required=False, allow_blank=True, max_length=200)
+
+
+class ShopEntry(Entry):
+    jwt = Text(max_length=4000)
+
+
+class PasswordEntry(Entry):
+    login = Text(max_length=200)
+    password = Text(max_length=200, trim_whitespace=False)
+    invitation = Text(required=False, allow_blank=True, max_length=500)
+
+
+class Choices(serializers.Serializer):
+    memory_enabled = serializers.BooleanField(required=False)
+    notice_seen = serializers.BooleanField(required=False)
+
+
+def show(customer: Customer) -> dict[str, Any]:
+    return {
+        "id": customer.external_id,
+        "name": customer.name,
+        "language": customer.language,
+        "guest": customer.is_guest and not hasattr(customer, "account"),
+        "memory_enabled": customer.memory_enabled,
+        "notice_seen": customer.notice_seen_at is not None,
+    }
+
+
+class Door(RoleView):
+    """Gives a customer's token to a visitor who has none, and carries a guest's chat over."""
+
+    authentication_classes: list[Any] = []
+    schema = None
+    body: type[Entry] = Entry
+    way = ""
+
+    def check_permissions(self, request: Request) -> None:
+        if not limits.allow(f"door:{request.META.get('REMOTE_ADDR')}", ENTRIES_PER_MINUTE, 60):
+            raise Throttled(60)
+
+    def identify(self, body: dict[str, str], guest: Customer | None) -> Customer:
+        raise NotImplementedError
+
+    def post(self, request: Request) -> Response:
+        body = self.valid(self.body)
+        guest = signing_in.passing_guest(body.get("guest_token", ""))
+        try:
+            customer = self.identify(body, guest)
+        except signing_in.Refused as refusal:
+            raise ValidationError({"detail": str(refusal)}) from None
+        if guest and guest.pk != customer.pk:
+            identity.merge_guest(guest, customer)
+        if self.way:
+            audit.record("customer.signed_in", customer=customer, way=self.way)
+        return Response({"token": tokens.issue(Role.CUSTOMER, customer=customer)})
+
+
+class GuestDoor(Door):
+    def identify(self, body: dict[str, str], guest: Customer | None) -> Customer:
+        if not settings.PORTAL_GUESTS:
+            raise PermissionDenied("This shop does not chat with guests.")
+        return guest or identity.new_guest()
+
+
+class ShopDoor(Door):
+    body, way = ShopEntry, "jwt"
+
+    def identify(self, body: dict[str, str], guest: Customer | None) -> Customer:
+        return signing_in.by_jwt(body["jwt"])
+
+
+class PasswordDoor(Door):
+    body, way = PasswordEntry, "password"
+
+    def check_permissions(self, request: Request) -> None:
+        if not settings.PORTAL_ACCOUNTS:
+            raise NotFound
+        super().check_permissions(request)
+
+    def identify(self, body: dict[str, str], guest: Customer | None) -> Customer:
+        return signing_in.by_password(body["login"], body["password"])
+
+
+class RegistrationDoor(PasswordDoor):
+    def identify(self, body: dict[str, str], guest: Customer | None) -> Customer:
+        if not body.get("invitation") and not settings.PORTAL_GUESTS:
+            raise PermissionDenied("An account here needs an invitation from the shop.")
+        customer = signing_in.invited(body["invitation"]) if body.get("invitation") else guest
+        return signing_in.register(body["login"], body["password"], customer=customer)
+
+
+class Me(RoleView):
+    schema = None
+    roles = {method: {Role.CUSTOMER} for method in ("GET", "PATCH", "DELETE")}
+
+    def get(self, request: Request) -> Response:
+        return Response(show(cast(Customer, self.token.customer)))
+
+    def patch(self, request: Request) -> Response:
+        customer, choices = cast(Customer, self.token.customer), self.valid(Choices)
+        if "memory_enabled" in choices:
+            identity.switch_memory(customer, on=choices["memory_enabled"], actor=self.token)
+        if choices.get("notice_seen"):
+            identity.acknowledge_notice(customer)
+        return Response(show(customer))
+
+    def delete(self, request: Request) -> Response:
+        """Signs out."""
+        tokens.revoke(Token.objects.filter(pk=self.token.pk))
+        return Response(status=204)

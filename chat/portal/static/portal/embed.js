@@ -1,0 +1,36 @@
+// The frame's side of the widget. The shop's page says who is signed in, and whether the frame is open.
+import { byId, options, word } from "./dom.js";
+import * as identity from "./identity.js";
+
+const allowed = [location.origin, ...options.origins];
+// These hold nothing private, and frame-ancestors has already limited who the parent can be.
+const tell = (type, rest) => parent.postMessage({ type, ...rest }, "*");
+
+export function attach(onShown) {
+  let vouchedBy = null;
+  let queue = Promise.resolve();
+
+  async function obey({ jwt, open, signedOut }) {
+    if (signedOut) await identity.signOut();
+    if (jwt !== vouchedBy) {
+      vouchedBy = jwt;
+      if (identity.me && !identity.me.guest) await identity.signOut();
+      await (jwt ? identity.enter("shop-sign-in", { jwt }) : identity.restore());
+    }
+    onShown(open);
+  }
+
+  addEventListener("message", ({ source, origin, data }) => {
+    if (source !== parent || !allowed.includes(origin)) return;
+    queue = queue.then(() => obey(data)).catch((failure) => {
+      onShown(data.open);
+      Promise.reject(failure); // shown by the page's handler, without stopping the queue
+    });
+  });
+  addEventListener("incoming", () => tell("message"));
+  addEventListener("keydown", ({ key, isComposing }) => {
+    if (key === "Escape" && !isComposing && !document.querySelector("dialog[open]")) tell("close");
+  });
+  byId("close-widget").addEventListener("click", () => tell("close"));
+  tell("ready", { label: word("launcher") });
+}

@@ -1,0 +1,17 @@
+from django.urls import path
+
+from chat.portal import calls, demo, pages
+
+urlpatterns = [
+    path("", pages.portal, name="portal"),
+    path("embed", pages.embed),
+    path("widget.js", pages.widget),
+    path("portal/guest", calls.GuestDoor.as_view()),
+    path("portal/shop-sign-in", calls.ShopDoor.as_view()),
+    path("portal/sign-in", calls.PasswordDoor.as_view()),
+    path("portal/register", calls.RegistrationDoor.as_view()),
+    path("portal/me", calls.Me.as_view()),
+    path("demo/", demo.storefront),
+    path("demo/jwt/<str:customer>", demo.shop_jwt),
+    path("demo/inside/<str:session_id>", demo.Inside.as_view()),
+]

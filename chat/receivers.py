@@ -1,0 +1,31 @@
+from typing import Any
+
+from django.dispatch import receiver
+from django.utils.translation import gettext as _
+
+from sessions_app import changes, handoff
+from sessions_app.models import Session
+from shop.models import Ticket
+from shop.signals import ticket_decided
+
+
+@receiver(ticket_decided)
+def tell_the_customer(ticket: Ticket, **signal: Any) -> None:
+    """In the chat that they have open, else in their latest one."""
+    chats = Session.objects.filter(customer=ticket.customer_id, imported=False).order_by("-last_active_at")
+    if session := chats.filter(status=Session.Status.OPEN).first() or chats.first():
+        changes.lock(session)
+        with handoff.in_language_of(session):
+            handoff.notify(session, _outcome(ticket))
+
+
+def _outcome(ticket: Ticket) -> str:
+    wording = {
+        Ticket.Status.APPROVED: _("Request %(number)s (%(subject)s) has been approved."),
+        Ticket.Status.REJECTED: _("Request %(number)s (%(subject)s) has been declined."),
+        Ticket.Status.RESOLVED: _("Request %(number)s (%(subject)s) has been dealt with."),
+    }[Ticket.Status(ticket.status)]
+    subject = ticket.get_kind_display()
+    if ticket.order:
+        subject = _("%(kind)s, order %(order)s") % {"kind": subject, "order": ticket.order.number}
+    return "\n".join(filter(None, [wording % {"number": ticket.pk, "subject": subject}, ticket.decision_reason]))

@@ -1,0 +1,107 @@
+from datetime import timedelta
+
+import pytest
+from django.db import transaction
+from django.utils import timezone
+
+from jobs import queue, work
+from jobs.errors import Obsolete, Permanent
+from jobs.models import Job
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def declare(monkeypatch):
+    def make(handler, max_attempts=3):
+        kind = queue.JobKind("test.job", handler, max_attempts)
+        monkeypatch.setitem(queue.KINDS, kind.name, kind)
+        return kind
+
+    return make
+
+
+def failing(error):
+    def handler(ref):
+        raise error
+
+    return handler
+
+
+def test_requests_for_one_thing_merge_and_a_second_delivery_does_nothing(declare):
+    runs = []
+    kind = declare(runs.append)
+    kind.enqueue(7)
+    kind.enqueue(7)
+    row = Job.objects.get()
+    kind.run(row.pk)
+    kind.run(row.pk)
+    assert runs == ["7"]
+    assert not Job.objects.exists()
+
+
+def test_a_request_made_while_it_runs_makes_it_run_again(declare, settle):
+    runs = []
+
+    def handler(ref):
+        runs.append(ref)
+        if len(runs) == 1:
+            kind.enqueue(ref)
+
+    kind = declare(handler)
+    kind.enqueue(1)
+    settle()
+    assert runs == ["1", "1"]
+
+
+def test_work_is_rolled_back_with_the_transaction_that_asked_for_it(declare):
+    with pytest.raises(ZeroDivisionError), transaction.atomic():
+        declare(print).enqueue(1)
+        raise ZeroDivisionError
+    assert not Job.objects.exists()
+
+
+def test_a_job_that_always_fails_is_parked_without_its_message_and_can_be_retried(declare, settle, client):
+    declare(failing(ValueError("I live in Porto"))).enqueue(1)
+    for _ in range(3):
+        assert not Job.objects.get().parked
+        Job.objects.update(due_at=timezone.now())
+        settle(failures=True)
+    row = Job.objects.get()
+    assert (row.parked, row.error) == (True, "ValueError")
+    assert client.get("/healthz").json() == {"status": "ok", "backlog": 0, "parked": 1}
+
+    declare(str)
+    queue.retry([row.pk])
+    assert client.get("/healthz").json() == {"status": "ok", "backlog": 1, "parked": 0}
+    settle()
+    assert not Job.objects.exists()
+
+
+@pytest.mark.parametrize(("error", "left"), [(Permanent("No use."), [(True, "No use.")]), (Obsolete(), [])])
+def test_an_error_can_say_that_retrying_is_pointless(declare, settle, error, left):
+    declare(failing(error)).enqueue(1)
+    settle(failures=True)
+    assert list(Job.objects.values_list("parked", "error")) == left
+
+
+def test_a_job_that_keeps_killing_its_worker_is_parked(declare, settle):
+    runs = []
+    declare(runs.append).enqueue(1)
+    Job.objects.update(attempts=3)
+    settle(failures=True)
+    assert Job.objects.get().parked
+    assert runs == []
+
+
+def test_the_sweep_sends_what_was_missed_or_held_by_a_dead_worker(declare, monkeypatch):
+    kind, sent, now = declare(print), [], timezone.now()
+    monkeypatch.setattr(work, "send", lambda name, pk: sent.append(Job.objects.get(pk=pk).ref))
+    for ref in ("missed", "dead", "running"):
+        kind.enqueue(ref)
+    kind.enqueue("later", delay=60)
+    Job.objects.filter(ref="dead").update(leased_until=now - timedelta(seconds=1))
+    Job.objects.filter(ref="running").update(leased_until=now + timedelta(seconds=60))
+    work.sweep()
+    work.sweep()
+    assert sorted(sent) == ["dead", "missed"]

@@ -1,5 +1,6 @@
 """The `regulars` command, which manage.py also runs."""
 
+import io
 import os
 import sys
 
@@ -10,6 +11,8 @@ from django.db import OperationalError
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a terminal that cannot show Chinese must not stop a command
     try:
         execute_from_command_line(sys.argv)
     except ImproperlyConfigured as error:

@@ -6,6 +6,7 @@ from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import Group, User
 from django.core.management.base import CommandError
 
+from chat.console import demo as console
 from customers.models import Customer
 from customers.staff import ROLES
 from shop import demo as orders
@@ -27,6 +28,7 @@ def load() -> str:
         user.groups.set([Group.objects.get(name=role)])
     orders.load()
     articles.load()
+    console.load()
     return password
 
 

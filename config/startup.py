@@ -7,12 +7,12 @@ from contextlib import contextmanager
 from celery.beat import Service
 from django.core.management import call_command
 from django.db import connection
-from privacy.erasure import replay_ledger
 
 from chat.understanding import reading
 from config.celery import app
 from customers.vault import crypto
 from language import embeddings, tokens
+from privacy.erasure import replay_ledger
 
 MIGRATION_LOCK = 7_318_204
 
@@ -56,7 +56,7 @@ def _alone() -> Iterator[None]:
 
 
 def reach_database() -> None:
-    """Fails at once, and with the server's own reason, where the pool would wait and then say only that it timed out."""
+    """Fails at once with the server's own reason, where the pool would wait and then only say that it timed out."""
     if connection.vendor == "postgresql":
         with connection.wrap_database_errors:
             connection.Database.connect(**connection.get_connection_params()).close()  # type: ignore[attr-defined]

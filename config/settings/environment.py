@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,7 @@ T = TypeVar("T")
 class Declared:
     default: Any
     description: str
+    topic: str
 
 
 DECLARED: dict[str, Declared] = {}
@@ -24,7 +26,7 @@ DECLARED: dict[str, Declared] = {}
 
 def setting(name: str, default: T, description: str) -> T:
     """The variable's value, of the default's type. A list is separated by commas."""
-    DECLARED[name] = Declared(default, description)
+    DECLARED[name] = Declared(default, description, topic=Path(sys._getframe(1).f_code.co_filename).stem)
     text = os.environ.get(name, "").strip()
     if not text:
         return default

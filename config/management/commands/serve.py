@@ -4,7 +4,7 @@ import os
 import socket
 import sys
 from argparse import ArgumentParser
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Any
 
 import uvicorn
@@ -14,7 +14,7 @@ from django.db import connections
 from django.urls import get_resolver
 
 from chat.api import streams
-from config import demo, startup
+from config import demo, startup, storage
 
 
 class Server(uvicorn.Server):
@@ -35,6 +35,10 @@ class Command(BaseCommand):
     def handle(self, *, host: str, port: int, **options: Any) -> None:
         settings.DEMO = options["demo"]
         listener = _listen(host, port)
+        with nullcontext() if settings.DATABASE_URL else storage.sole_user():
+            self.serve(listener)
+
+    def serve(self, listener: socket.socket) -> None:
         startup.reach_database()
         startup.open_database()
         startup.load_models()

@@ -55,7 +55,7 @@ def _lines(file: Path) -> Iterator[dict[str, Any]]:
                     yield _validated(text, number)
     except OSError as error:
         raise CommandError(f"Cannot read {file}: {error.strerror}.") from None
-    except decoding.UndecodableError as error:
+    except decoding.DecodingError as error:
         raise CommandError(f"{file}: {error}") from None
 
 

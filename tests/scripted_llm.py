@@ -5,8 +5,11 @@ Turns (requests with tools) take their answers from `script`, small jobs from `s
 
 import json
 import threading
+import uuid
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
 
 
 def chunk(finish_reason=None, **delta):
@@ -116,3 +119,12 @@ def serving():
         finally:
             server.closing.set()
             server.shutdown()
+
+
+@pytest.fixture
+def endpoint(settings, monkeypatch):
+    """The scripted endpoint, configured as this process's model, with short pauses between retries."""
+    monkeypatch.setattr("language.llm.client.BACKOFF_SECONDS", (0.01, 0.02))
+    with serving() as server:
+        settings.LLM_BASE_URL, settings.LLM_MODEL = server.url, f"scripted-{uuid.uuid4().hex[:6]}"
+        yield server

@@ -94,14 +94,14 @@ class _Draft:
 
     def fill_background(self, requests: list[Piece]) -> None:
         material = self.material
-        turns = self.open_turns()
-        recent = turns[-VERBATIM_TURNS:]
+        turns = list(material.turns) if material.every_turn else self.open_turns()
+        recent = turns if material.every_turn else turns[-VERBATIM_TURNS:]
         needs = {
             "tool_results": sum(markup.weigh(step_messages(step, Length.FULL)) for step in material.steps),
             "requests": _need(requests),
             "history": sum(markup.weigh(markup.turn_messages(turn)) for turn in recent),
             "summaries": _need(material.summaries),
-            "notes": _need(_notes(turns[:-VERBATIM_TURNS])),
+            "notes": _need(_notes(turns[: -len(recent)])),
             "memories": _need(material.memories),
             "articles": _need(material.articles),
         }

@@ -20,8 +20,6 @@ from chat.traces.log import log_of
 from customers.models import Customer
 from shop.masking import mask
 
-__all__ = ["Context", "build", "gather"]
-
 NEVER_PERSONAL = ("order_id", "tracking_number", "status", "placed_at", "delivered_at", "total", "task")
 
 
@@ -29,7 +27,10 @@ def build(turn: Turn, budget: int | None = None) -> Context:
     """The context for the turn's next step. It is also left in the turn's log, for the trace."""
     began, log = time.perf_counter(), log_of(turn)
     budget = budget or settings.CONTEXT_TOKENS
-    log.material = with_parts(gather(turn), budget, log.answers)
+    material = gather(turn)
+    if reshape := turn.notes.get("reshape"):  # set by an ablation
+        material = reshape(material)
+    log.material = with_parts(material, budget, log.answers)
     log.context = assemble(log.material, budget)
     turn.timings["context"] = round(turn.timings.get("context", 0) + (time.perf_counter() - began) * 1000, 1)
     return log.context

@@ -65,6 +65,7 @@ class Material:
     summaries: tuple[Piece, ...] = ()
     turns: tuple[PastTurn, ...] = ()
     steps: tuple[ToolStep, ...] = ()
+    every_turn: bool = False  # quote them all, repeats included, as an ablation's baseline does
 
 
 class Decision(NamedTuple):

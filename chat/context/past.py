@@ -35,6 +35,10 @@ class Recent:
     message: Said
     answers: list[Said]
 
+    @property
+    def answer(self) -> str:
+        return "\n".join("(staff) " * (said.role == Message.Role.STAFF) + said.text for said in self.answers)
+
 
 class Past:
     """Read once for a turn, whatever number of steps it takes."""
@@ -43,7 +47,7 @@ class Past:
         self.session = turn.session
         found = exclusions.of(turn.customer)
         self.withdrawn, self.outdated = found.withdrawn, found.outdated
-        self.recent = _pair([said for said in turn.history if said.id not in self.withdrawn or _is_customer(said)])
+        self.recent = pair([said for said in turn.history if said.id not in self.withdrawn or _is_customer(said)])
         self.recent = [each for each in self.recent if each.message.id not in self.withdrawn]
         self.notes = {note.message_id: note for note in self._stored_notes()}
         self.unsaved = self._note_the_rest()
@@ -59,10 +63,7 @@ class Past:
         """The recent turns, and before them the earlier ones of this topic: a reopened topic comes back in full."""
         if topic not in self._of_topic:
             self._of_topic[topic] = self._earlier_turns(topic)
-        recent = [
-            self._turn(self.notes[each.message.id], each.message.text, "\n".join(map(_answer, each.answers)))
-            for each in self.recent
-        ]
+        recent = [self._turn(self.notes[each.message.id], each.message.text, each.answer) for each in self.recent]
         return (*self._of_topic[topic], *recent)
 
     def requests(self) -> tuple[Piece, ...]:
@@ -154,7 +155,7 @@ def _note(message_id: int, said: str, reply_id: int | None, answer: str, topic: 
     return Note(message_id, reply_id, topic, made.entities, made.importance, made.overrides, made.request, made.note)
 
 
-def _pair(history: Sequence[Said]) -> list[Recent]:
+def pair(history: Sequence[Said]) -> list[Recent]:
     paired: list[Recent] = []
     for said in history:
         if _is_customer(said):
@@ -166,7 +167,3 @@ def _pair(history: Sequence[Said]) -> list[Recent]:
 
 def _is_customer(said: Said) -> bool:
     return said.role == Message.Role.CUSTOMER
-
-
-def _answer(said: Said) -> str:
-    return f"(staff) {said.text}" if said.role == Message.Role.STAFF else said.text

@@ -14,7 +14,7 @@ DATA = Path(__file__).parent / "data"
 SENTENCE_END = re.compile(r"(?<=[。！？；\n])|(?<=[.!?;])(?=\s)")
 # Five digits or more, with any letters and dashes that belong to them; or a shorter number after "#".
 IDENTIFIER = re.compile(
-    r"(?<![A-Za-z0-9.-])(?!\d{4}-\d\d-\d\d(?!\d))(?=(?:[A-Za-z-]{0,8}\d){5})[A-Za-z0-9]+(?:-[A-Za-z0-9]+)*+(?!\.\d)"
+    r"(?<![A-Za-z0-9.-])(?!\d{4}-\d\d-\d\d(?!\d))(?=(?:[A-Za-z-]{0,8}\d){5})[A-Za-z0-9]++(?:-[A-Za-z0-9]++)*+(?!\.\d)"
     r"|(?<=#)[A-Za-z]{0,4}\d{3,4}(?!\d)"
 )
 NOTE_TOKENS = 30

@@ -32,7 +32,7 @@ class Evidence:
 
     numbers: set[str] = field(default_factory=set)
     amounts: set[Decimal] = field(default_factory=set)
-    statuses: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))  # by order
+    statuses: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))  # by order, parcel or ticket
 
     @classmethod
     def of(cls, uses: Iterable[ToolUse]) -> "Evidence":
@@ -46,7 +46,7 @@ class Evidence:
 
     def unsupported(self, reply: str) -> str | None:
         """The first kind of claim that nothing supports: "number", "amount" or "action"."""
-        order = None
+        about: set[str] = set()
         for sentence in sentences(_plain(reply)):
             named = _numbers(sentence)
             if not named <= self.numbers:
@@ -54,8 +54,8 @@ class Evidence:
             if not _amounts(sentence) <= self.amounts:
                 return "amount"
             for clause in CLAUSE_END.split(sentence):
-                order = next((number for number in _numbers(clause) if number in self.statuses), order)
-                shown = self.statuses[order] if order else set().union(*self.statuses.values())
+                about = _numbers(clause) or about
+                shown = set().union(*(self.statuses[number] for number in about or self.statuses))
                 if any(not shown & needed for needed in _actions(clause.strip())):
                     return "action"
         return None
@@ -65,10 +65,10 @@ class Evidence:
             self.numbers |= _numbers(_plain(value))
             self.amounts |= _amounts(_plain(value))
         elif isinstance(value, dict):
-            order = _plain(str(value.get("order_id") or ""))
-            self.numbers |= {order, str(value.get("id", ""))}
-            if "status" in value:
-                self.statuses[order] |= {value["status"], "ticket"} if "kind" in value else {value["status"]}
+            names = {_plain(str(value[key])) for key in ("order_id", "tracking_number", "id") if value.get(key)}
+            self.numbers |= names
+            for name in names if "status" in value else ():
+                self.statuses[name] |= {value["status"], "ticket"} if "kind" in value else {value["status"]}
             if total := re.match(NUMBER, str(value.get("total", ""))):
                 self.amounts.add(_decimal(total.group()))
             self._read(list(value.values()))

@@ -27,7 +27,9 @@ def metrics(request: HttpRequest) -> HttpResponse:
     if not settings.METRICS_TOKEN:
         raise Http404
     if not constant_time_compare(request.headers.get("Authorization", ""), f"Bearer {settings.METRICS_TOKEN}"):
-        return HttpResponse("Send METRICS_TOKEN as a bearer token.\n", "text/plain", 401, headers={"WWW-Authenticate": "Bearer"})
+        return HttpResponse(
+            "Send METRICS_TOKEN as a bearer token.\n", "text/plain", 401, headers={"WWW-Authenticate": "Bearer"}
+        )
     return HttpResponse(generate_latest(Figures()), CONTENT_TYPE_LATEST)
 
 
@@ -42,7 +44,9 @@ class Figures(Collector):
         lag = max((now - (due["since"] or now)).total_seconds(), 0)
         yield GaugeMetricFamily("regulars_backlog", "Background jobs due or running.", due["count"])
         yield GaugeMetricFamily("regulars_backlog_seconds", "How long the oldest has waited.", lag)
-        yield GaugeMetricFamily("regulars_parked", "Jobs that failed for good.", Job.objects.filter(parked=True).count())
+        yield GaugeMetricFamily(
+            "regulars_parked", "Jobs that failed for good.", Job.objects.filter(parked=True).count()
+        )
 
 
 def _turns(traces: QuerySet[Trace]) -> Iterator[GaugeMetricFamily]:

@@ -1,0 +1,134 @@
+import json
+
+import pytest
+
+from chat.planners.loop import STEP_LIMIT
+from chat.traces.models import Trace
+from sessions_app import wakeups
+from shop.articles import demo
+from shop.models import Ticket
+from tests.scripted_llm import breaks_off, calls, hangs, responds, says
+
+OVERFLOW = responds(400, {"error": {"code": "context_length_exceeded"}})
+
+
+@pytest.fixture
+def order(make_order):
+    return make_order("shipped", tracking_number="ZT7700112233")
+
+
+@pytest.fixture
+def drafts(chat):
+    seen = []
+    with wakeups.listening(chat.session_id, seen.append):
+        yield seen
+
+
+def answer(chat, text):
+    reply = chat.say(text)["reply"]
+    return reply["text"], Trace.objects.get(pk=reply["id"])
+
+
+def test_parallel_calls_go_back_with_their_results_and_reasoning_is_never_stored(endpoint, chat, order):
+    endpoint.script += [
+        calls(("get_order", {"order_id": order.number}), ("list_tickets", {}), reasoning="private thought"),
+        calls(("find_orders", {})),
+        says(f"Order {order.number} has shipped as ZT7700112233."),
+    ]
+    text, trace = answer(chat, "Where are my boots?")
+    assert (text, trace.planner) == (f"Order {order.number} has shipped as ZT7700112233.", "model")
+    sent = endpoint.turns[-1]["messages"]
+    assert [message["role"] for message in sent] == ["system", "user", "assistant", "tool", "tool", "assistant", "tool"]
+    assert sent[2].pop("reasoning_content") == "private thought"
+    assert trace.requests[-1] == {name: endpoint.turns[-1][name] for name in ("messages", "tools", "max_tokens")}
+    assert "private thought" not in str(Trace.objects.values().get())
+
+
+def test_code_words_a_proposal_and_nothing_changes_before_consent(endpoint, chat, order):
+    endpoint.script += [calls(("propose", {"task": "refund", "order_id": order.number}))]
+    turn = chat.say("I want a refund for the boots")
+    assert turn["state"]["stop_reason"] == "need_confirmation"
+    assert order.number in turn["reply"]["text"]
+    assert not Ticket.objects.exists()
+    assert chat.say("yes")["state"]["stop_reason"] == "need_approval"
+    assert (Ticket.objects.count(), len(endpoint.turns)) == (1, 1)
+
+
+def test_whole_masked_sentences_are_streamed(endpoint, chat, drafts):
+    endpoint.script += [says("Good mor", "ning. Ring +44 7911", " 123456 today. By", "e")]
+    text, _ = answer(chat, "Tell me about your shop")
+    first, second = filter(None, drafts)
+    assert first == "Good morning."
+    assert second.startswith("Good morning. Ring [PHONE:")
+    assert second.endswith("] today.")
+    assert text.endswith("today. Bye")
+
+
+@pytest.mark.parametrize(
+    ("script", "why"),
+    [
+        ([says("One moment. ", "I have cancelled it. ", "Bye.")], "unsupported_action"),
+        ([says("Order 99887766 is fine")], "unsupported_number"),
+        ([says("")], "malformed"),
+        ([responds(500)] * 3, "unavailable"),
+        ([breaks_off("One moment. Your")] * 3, "cut_off"),
+        ([hangs()], "deadline"),
+        ([OVERFLOW] * 2, "overflow"),
+        ([calls(("get_order", '{"order_id": ')), calls(("grant_refund", {}))], "malformed"),
+        ([calls(("list_tickets", {}))] * STEP_LIMIT, "steps"),
+    ],
+)
+def test_the_builtin_planner_takes_a_turn_that_the_model_cannot(endpoint, settings, chat, order, drafts, script, why):
+    settings.LLM_DEADLINE_SECONDS = 0.3 if why == "deadline" else 60
+    endpoint.script += script
+    text, trace = answer(chat, "Where are my boots?")
+    assert "ZT7700112233" in text
+    assert (trace.planner, trace.fallback) == ("builtin", why)
+    assert trace.overrun == (why if why in ("deadline", "overflow", "steps") else "")
+    assert set(filter(None, drafts)) <= {"One moment."}
+    assert [draft for draft in drafts if draft is not None][-1] == ""
+
+
+def test_a_reply_cut_by_the_output_cap_ends_at_its_last_whole_sentence(endpoint, chat):
+    endpoint.script += [says("We sell boots. We also se", finish_reason="length")]
+    assert answer(chat, "Tell me about your shop")[0] == "We sell boots."
+
+
+def test_an_overflow_is_retried_once_on_a_smaller_budget(endpoint, chat):
+    for number in range(4):
+        chat.say(f"Question {number}: " + "how do you pack fragile things? " * 25)
+    endpoint.script += [OVERFLOW, says("With care.")]
+    text, trace = answer(chat, "And how do you pack glass?")
+    refused, retried = (len(json.dumps(request["messages"][1:])) for request in endpoint.turns[-2:])
+    assert (text, trace.planner, trace.overrun) == ("With care.", "model", "overflow")
+    assert retried < 0.7 * refused
+
+
+def test_an_oversized_message_is_answered_in_parts_with_nothing_lost(endpoint, chat):
+    message = "包装只能用纸箱。" + "".join(f"请问第{number}款蕾丝窗帘的褶皱怎么熨烫？" for number in range(190))
+    endpoint.script += [says("先回答前面的。")]
+    text, trace = answer(chat, message)
+    prompts = [request["messages"][-1]["content"] for request in endpoint.turns]
+    parts = [prompt.rpartition('">\n')[2].removesuffix("\n</message>") for prompt in prompts]
+    assert len(parts) > 1
+    assert "".join(parts) == message
+    assert "只能用纸箱" in prompts[-1]
+    assert (text, trace.overrun) == ("先回答前面的。\nNoted, thank you.", "split")
+
+
+def test_a_citation_leads_to_its_article_and_an_invented_one_is_removed(endpoint, chat):
+    demo.load()
+    chat.settle()
+    endpoint.script += [calls(("search_articles", {"query": "returns policy"})), says("You may return it [1] [9].")]
+    reply = chat.say("What is your returns policy?")["reply"]
+    assert reply["text"] == "You may return it [1]."
+    assert f"<articles>\n- [1] {reply['sources'][0]['title']}: " in endpoint.turns[-1]["messages"][1]["content"]
+    assert Trace.objects.get().used[0]["score"] > 0
+
+
+def test_a_tool_result_is_masked_before_it_is_sent_or_traced(endpoint, chat, make_order):
+    order = make_order("shipped", carrier="Courier, ring +44 7911 123456")
+    endpoint.script += [calls(("get_order", {"order_id": order.number}))]
+    chat.say("Where are my boots?")
+    assert "Courier" in endpoint.turns[-1]["messages"][-1]["content"]
+    assert "7911" not in str([endpoint.requests, Trace.objects.values().get()])

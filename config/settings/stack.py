@@ -85,7 +85,7 @@ if REDIS_URL:
     CELERY_BROKER_URL = _broker_url(REDIS_URL)
     CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 0.5, "socket_timeout": 5}
 else:
-    CELERY_BROKER_URL = "memory://"
+    CELERY_BROKER_URL = "memory://localhost/"
     CELERY_BROKER_TRANSPORT_OPTIONS = {"polling_interval": 0.05}
 
 CELERY_TASK_IGNORE_RESULT = True

@@ -16,9 +16,9 @@
     button[data-unread]::after { content: attr(data-unread); position: absolute; top: -3px; right: -3px; min-width: 20px;
       border-radius: 10px; background: #c62828; color: #fff; font: 600 12px/20px system-ui, sans-serif; }
     svg { width: 27px; height: 27px; fill: #fff; }
-    iframe { position: fixed; z-index: 2147483001; right: 20px; bottom: 88px; width: 400px; height: min(680px, 100dvh - 108px);
+    iframe { position: fixed; z-index: 2147483001; right: 20px; bottom: 88px; width: 400px; height: min(640px, 100dvh - 160px);
       border: 0; border-radius: 16px; background: Canvas; box-shadow: 0 8px 40px #0004; }
-    @media (max-width: 480px), (max-height: 520px) { iframe { inset: 0; width: 100%; height: 100dvh; border-radius: 0; } }`;
+    @media (max-width: 480px), (max-height: 560px) { iframe { inset: 0; width: 100%; height: 100dvh; border-radius: 0; } }`;
 
   const host = document.createElement("regulars-chat");
   const root = host.attachShadow({ mode: "open" });

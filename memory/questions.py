@@ -9,6 +9,7 @@ from memory.extraction import clauses
 from memory.models import UserMemory
 
 BROAD = {
+    "favourite": set[str](),
     "likes": {"likes", "only", "favourite", "style", "colour", "brand"},
     "dislikes": {"dislikes", "never", "avoids"},
 }

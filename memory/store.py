@@ -107,8 +107,10 @@ def purge(memory: UserMemory) -> None:
 def cite(said: MemoryCandidate, state: str, memory: UserMemory | None = None) -> None:
     """Records what the source message has to do with the key, in place of any earlier record."""
     if said.source_message_id:
-        key = catalogue.without_topic(said.key) if state == State.UNUSED else said.key
-        Evidence.objects.filter(message=said.source_message_id, key__in=[said.key, key]).delete()
+        bare_key = catalogue.without_topic(said.key)
+        earlier = Evidence.objects.filter(message=said.source_message_id, key__in=[said.key, bare_key])
+        earlier.exclude(state=State.WITHDRAWN).delete()
+        key = bare_key if state == State.UNUSED else said.key
         exclusions.mark(said.customer_id, [said.source_message_id], state, key, memory)
 
 

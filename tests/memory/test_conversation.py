@@ -1,6 +1,138 @@
-def test_told_asked_and_forgotten(visitor):
-    assert visitor.say("我住在杭州，平时穿42码的鞋").kind == "noted"
+import pytest
+
+from customers import identity
+
+
+def values(answer):
+    return [fact.value for fact in answer.facts]
+
+
+TOLD = [
+    "My name is Ines and I live in Porto. My shoe size is 39 and I wear a medium in jackets.",
+    "I'm allergic to latex and nickel. My son wears size 33 shoes. I love jasmine tea. My budget is 80 euros.",
+    "Always leave my parcels in the shed. I never buy fur. My favourite band is Wilco. I like green.",
+]
+TOLD_ZH = [
+    "我叫小周，住在成都，鞋子穿38码，上衣穿M码。我对芒果过敏。我女儿穿30码的鞋。",
+    "我喜欢日式风格，我不吃香菜。以后快递都放驿站。我的预算是300元。我喜欢喝乌龙茶。",
+]
+
+
+@pytest.mark.parametrize(
+    ("told", "questions"),
+    [
+        (
+            TOLD,
+            {
+                "whats my name": ["Ines"],
+                "Which city do I live in?": ["Porto"],
+                "do you remember where i live": ["Porto"],
+                "What size shoes do I wear?": ["39"],
+                "remind me of my shoe size": ["39"],
+                "What size jacket do I take?": ["medium"],
+                "What's my son's shoe size?": ["33"],
+                "what size does my son wear": ["33"],
+                "What am I allergic to?": ["latex", "nickel"],
+                "Am I allergic to nickel?": ["nickel"],
+                "What tea do I like?": ["I love jasmine tea"],
+                "What colour do I like?": ["I like green"],
+                "Who is my favourite band?": ["Wilco"],
+                "What's my favourite film?": [],
+                "what's my budget again": ["80 euros"],
+                "Where did I ask you to leave my parcels?": ["in the shed"],
+                "What is my daughter's shoe size?": [],
+                "When is my birthday?": [],
+            },
+        ),
+        (
+            TOLD_ZH,
+            {
+                "我叫什么名字": ["小周"],
+                "你知道我住哪儿吗": ["成都"],
+                "我鞋码多少来着": ["38"],
+                "我穿多大的鞋？": ["38"],
+                "我衣服穿什么码": ["M"],
+                "我女儿穿几码": ["30"],
+                "我對什麼過敏？": ["芒果"],
+                "我喜欢哪种风格": ["日式"],
+                "我不吃什么？": ["我不吃香菜"],
+                "我喜欢喝什么茶": ["我喜欢喝乌龙茶"],
+                "我说过快递放哪吗": ["驿站"],
+                "我的预算是多少": ["300元"],
+                "我最喜欢什么颜色": [],
+            },
+        ),
+    ],
+)
+def test_questions_get_just_the_fact_that_they_ask_for(visitor, told, questions):
+    assert {visitor.say(text).kind for text in told} == {"noted"}
     visitor.come_back()
-    assert [fact.value for fact in visitor.say("你还记得我穿多大码吗").facts] == ["42"]
-    assert visitor.say("Forget my shoe size").kind == "forgotten"
-    assert visitor.known == {"self.city": "杭州"}
+    answers = {question: visitor.say(question) for question in questions}
+    assert {question: sorted(values(answer)) for question, answer in answers.items()} == questions
+    assert {answer.kind for answer in answers.values()} == {"known", "unknown"}
+
+
+def test_everything_known_can_be_asked_for(visitor):
+    visitor.say("I live in Porto and I'm allergic to latex")
+    assert values(visitor.say("What do you know about me?")) == ["latex", "Porto"]
+    assert values(visitor.say("你都记得我什么？")) == ["latex", "Porto"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Where is my order?",
+        "Can I change my address?",
+        "What size should I get?",
+        "How do I update my email?",
+        "forget it",
+        "forget the refund",
+        "I forget my password",
+        "我的快递到哪了",
+        "我忘记密码了",
+        "我可以换个颜色吗",
+        "我的快递放哪了",
+        "Do you have my size in blue?",
+    ],
+)
+def test_shop_talk_is_not_about_memory(visitor, text):
+    visitor.say("I live in Porto, my shoe size is 39. Always leave parcels in the shed.")
+    assert visitor.say(text).kind == "nothing"
+    assert len(visitor.known) == 3
+
+
+def test_the_last_chat_is_quoted(visitor):
+    visitor.say("The strap of the rucksack tore on its first outing")
+    visitor.come_back()
+    for question in ("What did I say last time?", "what did I tell you about the rucksack?", "我上次说了什么"):
+        assert [quote.text[:9] for quote in visitor.say(question).quotes] == ["The strap"]
+
+
+def test_a_fact_is_usable_before_any_worker_has_run(visitor):
+    visitor.write("I live in Porto")
+    assert visitor.known == {"self.city": "Porto"}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "value"),
+    [("My shoe size is 42", "sorry, I meant 43", "43"), ("我穿42码的鞋", "说错了，是43码", "43")],
+)
+def test_a_slip_is_corrected(visitor, first, second, value):
+    visitor.say(first)
+    assert values(visitor.say(second)) == [value]
+    assert visitor.known == {"self.shoe_size": value}
+
+
+def test_with_memory_off_nothing_is_learnt_even_later(visitor):
+    visitor.say("I live in Porto")
+    visitor.come_back()
+    identity.switch_memory(visitor.customer, on=False, actor=None)
+    assert not visitor.customer.memories.exists() and not visitor.customer.summaries.exists()
+    assert visitor.say("My shoe size is 39").kind == "off"
+    assert visitor.say("Where is my order?").kind == "nothing"
+
+    identity.switch_memory(visitor.customer, on=True, actor=None)
+    visitor.come_back()
+    assert visitor.known == {} and not visitor.customer.summaries.exists()
+    assert visitor.say("What did I say last time?").kind == "unknown"
+    assert visitor.say("I live in Faro").kind == "noted"

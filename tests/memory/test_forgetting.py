@@ -1,0 +1,91 @@
+import json
+
+import pytest
+from django.apps import apps
+from django.core import serializers
+
+from memory import conversation, editing, exclusions
+from memory.recall.search import recall
+
+
+def stored_by_memory():
+    rows = [row for model in apps.get_app_config("memory").get_models() for row in model.objects.all()]
+    return json.dumps(serializers.serialize("python", rows), default=str, ensure_ascii=False).lower()
+
+
+def recalled(customer):
+    return " ".join(hit.text for hit in recall(customer, "favourite colour", k=50, floor=False)).lower()
+
+
+@pytest.mark.parametrize(
+    ("request_", "gone"),
+    [
+        ("Please forget my shoe size", ["41"]),
+        ("can you forget where I live?", ["Ghent"]),
+        ("forget that I live in Ghent", ["Ghent"]),
+        ("Forget about my nickel allergy", ["nickel"]),
+        ("delete my allergies from your memory", ["latex", "nickel"]),
+        ("Forget my wool allergy", []),
+        ("forget my daughter's shoe size", ["29"]),
+        ("Forget everything about my daughter", ["29"]),
+        ("stop remembering that I love jazz", ["I love jazz"]),
+        ("Forget my favourite colour", []),
+        ("Don't forget my shoe size", []),
+        ("忘掉我的鞋码", ["41"]),
+        ("把我住哪里忘掉吧", ["Ghent"]),
+        ("请删除我的过敏信息", ["latex", "nickel"]),
+        ("别记我女儿的鞋码", ["29"]),
+        ("Forget everything you know about me", ["29", "41", "Ghent", "I love jazz", "latex", "nickel"]),
+        ("清空你对我的所有记忆", ["29", "41", "Ghent", "I love jazz", "latex", "nickel"]),
+    ],
+)
+def test_only_what_is_named_is_forgotten(visitor, request_, gone):
+    visitor.say("I live in Ghent, my shoe size is 41 and I'm allergic to latex and nickel. I love jazz.")
+    visitor.say("My daughter wears size 29 shoes")
+    before = set(visitor.known.values())
+    answer = visitor.say(request_)
+    assert sorted(before - set(visitor.known.values())) == gone
+    assert (answer.kind == "forgotten") == bool(gone)
+    assert set(visitor.known.values()) <= before
+
+
+@pytest.mark.parametrize("words", ["forget that", "Actually, forget what I just said", "忘掉刚才那句", "当我没说"])
+def test_that_means_the_last_thing_told(visitor, words):
+    visitor.say("I live in Ghent")
+    visitor.say("I'm allergic to latex")
+    answer = visitor.say(words, act="forget")
+    assert visitor.known == {"self.city": "Ghent"}
+    assert conversation.handle(visitor.customer, visitor.session, visitor.last, "forget") == answer
+    assert visitor.known == {"self.city": "Ghent"} and "latex" not in stored_by_memory()
+
+
+def test_a_forgotten_value_is_nowhere_and_can_be_told_again(visitor):
+    visitor.say("My favourite colour is ochre", reply="Ochre it is.")
+    visitor.say("Is the canvas rucksack waterproof?")
+    visitor.come_back()
+    visitor.say("My favourite colour is indigo", reply="Noted: indigo.")
+    visitor.say("What's my favourite colour?", reply="It is indigo.")
+    visitor.come_back()
+    assert "indigo" in recalled(visitor.customer) and "ochre" in stored_by_memory()
+
+    visitor.say("Forget my favourite colour")
+    visitor.come_back()
+    for text in (stored_by_memory(), recalled(visitor.customer)):
+        assert "indigo" not in text and "ochre" not in text and "rucksack" in text
+    visitor.say("My favourite colour is indigo")
+    assert visitor.known["self.colour"] == "indigo"
+
+
+def test_masking_hides_everywhere_and_can_be_undone(visitor):
+    visitor.say("My favourite colour is ochre", reply="Ochre it is.")
+    visitor.come_back()
+    memory = visitor.memory("self.colour")
+    editing.mask(memory, None)
+    assert visitor.say("My favourite colour is ochre").facts == ()
+    visitor.come_back()
+    assert visitor.known == {} and "ochre" not in recalled(visitor.customer)
+    assert visitor.say("What's my favourite colour?").kind == "unknown"
+
+    editing.unmask(memory, None)
+    assert visitor.known == {"self.colour": "ochre"} and not exclusions.of(visitor.customer).hidden
+    assert all("ochre" in summary.text for summary in visitor.customer.summaries.all())

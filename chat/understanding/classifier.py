@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from chat.understanding import cues
+from chat.understanding import cues, products, spelling
 
 TOKEN = re.compile(r"[a-z0]+|[^\sa-z0]")
 MEANING_WEIGHT, MEANING_FALLOFF = 2.0, 2.5
@@ -16,7 +16,8 @@ MEANING_WEIGHT, MEANING_FALLOFF = 2.0, 2.5
 
 def grams(text: str) -> set[str]:
     """Words (a Chinese character is one), pairs of words, and runs of letters, which survive a typo."""
-    tokens = TOKEN.findall(re.sub(r"\d", "0", cues.plain(text)))
+    general = products.blank_out(spelling.mend(cues.plain(text)))
+    tokens = TOKEN.findall(re.sub(r"\d", "0", general))
     padded = [f"<{token}>" for token in tokens if len(token) > 2]
     return {
         *tokens,
@@ -57,6 +58,9 @@ class Classifier:
         return scores
 
     def _by_spelling(self, text: str) -> np.ndarray:
-        rows = sorted(self._rows[gram] for gram in grams(text) if gram in self._rows)
+        found = grams(text)
+        rows = sorted(self._rows[gram] for gram in found if gram in self._rows)
         rarity = self.rarity[rows]
-        return rarity @ self.gram_weights[rows] / max(float(np.linalg.norm(rarity)), 1.0)
+        # N-grams that no example has count towards the length: a mostly strange text is like nothing.
+        length = np.sqrt(rarity @ rarity + (len(found) - len(rows)) * self.rarity.max() ** 2)
+        return rarity @ self.gram_weights[rows] / length

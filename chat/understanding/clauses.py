@@ -1,4 +1,4 @@
-"""Cuts a plain text into clauses, and takes out the requests that it says it is not making."""
+"""Cuts a message into clauses, and takes out the requests that it says it is not making."""
 
 import re
 from dataclasses import dataclass
@@ -7,8 +7,8 @@ from functools import cache
 from chat.understanding import cues
 
 # After punctuation (but not within 3.50 or 1,000), and at a space between Chinese characters.
-BREAK = re.compile(r"(?<=[!?;。\n])|(?<=[,.])(?!\d)|(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])")
-EDGES = " ,.;!。、\n"
+BREAK = re.compile(r"(?<=[!?;。！？；，\n])|(?<=[,.])(?![\d.])|(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])")
+EDGES = " ,.;!。、，！；\n"
 
 
 @dataclass(frozen=True)
@@ -19,32 +19,37 @@ class Clause:
     @property
     def asks(self) -> bool:
         """Whether it is put as a request, rather than as the reason for one."""
-        return (self.further or cues.has("clauses.request", self.text)) and not self.conditional
+        return cues.has("clauses.request", cues.plain(self.text))
 
     @property
     def conditional(self) -> bool:
-        return cues.has("clauses.condition", self.text)
+        return cues.has("clauses.condition", cues.plain(self.text))
 
 
 def split(text: str) -> list[Clause]:
     clauses, further = [], False
-    for sentence in BREAK.split(text):
-        for index, piece in enumerate(cues.cue("clauses.further").sub("\0", sentence).split("\0")):
-            further = further or index > 0
-            if any(character.isalpha() for character in piece):
+    for stretch in _around(cues.cue("clauses.further"), text):
+        for piece in BREAK.split(stretch):
+            if any(character.isalnum() for character in piece):
                 clauses.append(Clause(piece.strip(EDGES), further))
                 further = False
+        further = bool(clauses)
     return clauses
 
 
 def without_negated(text: str) -> tuple[str, tuple[str, ...]]:
     """The text without its negated requests, and their intents."""
-    negated = []
+    negated, plain = [], cues.plain(text)
     for intent, name in cues.table("names").items():
-        if name.search(text):
-            text, count = _negation(name.pattern).subn(", ", text)
-            negated += [intent] if count else []
-    return text.strip(EDGES), tuple(negated)
+        if name.search(plain) and len(rest := _around(_negation(name.pattern), text)) > 1:
+            text = ", ".join(filter(None, (piece.strip(EDGES) for piece in rest)))
+            negated.append(intent)
+    return text, tuple(negated)
+
+
+def _around(pattern: re.Pattern[str], text: str) -> list[str]:
+    edges = [0, *(edge for span in cues.locate(pattern, text) for edge in span), len(text)]
+    return [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
 
 
 @cache

@@ -9,13 +9,26 @@ from pathlib import Path
 from language import lexical
 
 FOLDER = Path(__file__).parent / "cues"
+APOSTROPHES = "'’`"
 REFERENCE = re.compile(r"\[([a-z_]+):[a-z0-9]+\]", re.IGNORECASE)
 
 
 def plain(text: str) -> str:
     """The form that cues are written against: normalised, without apostrophes or the keys of masked values."""
     text = REFERENCE.sub(r"[\1]", lexical.normalise(text))
-    return re.sub(r"[^\S\n]+", " ", re.sub("['’`]", "", text)).strip()
+    return re.sub(r"[^\S\n]+", " ", re.sub(f"[{APOSTROPHES}]", "", text)).strip()
+
+
+def locate(pattern: re.Pattern[str], text: str) -> list[tuple[int, int]]:
+    """Where a cue matches in text that is not plain, so that the customer's own words can be cut there."""
+    folded = lexical.normalise(text)
+    if len(folded) != len(text):
+        single = {character: lexical.normalise(character)[:1] or " " for character in set(text)}
+        folded = "".join(single[character] for character in text)
+    places = [place for place, character in enumerate(folded) if character not in APOSTROPHES]
+    matches = pattern.finditer("".join(folded[place] for place in places))
+    places.append(len(text))
+    return [(places[match.start()], places[match.end()]) for match in matches]
 
 
 @cache
@@ -25,8 +38,7 @@ def table(section: str) -> dict[str, re.Pattern[str]]:
     for language in _languages():
         for name, patterns in language.get(section, {}).items():
             alternatives[name] += patterns
-    # With re.ASCII, \b also falls between a Latin word and the Chinese character beside it.
-    return {name: re.compile("|".join(patterns), re.ASCII) for name, patterns in alternatives.items()}
+    return {name: _compile("|".join(patterns)) for name, patterns in alternatives.items()}
 
 
 def cue(name: str) -> re.Pattern[str]:
@@ -36,6 +48,11 @@ def cue(name: str) -> re.Pattern[str]:
 
 def has(name: str, text: str) -> bool:
     return cue(name).search(text) is not None
+
+
+def _compile(pattern: str) -> re.Pattern[str]:
+    r"""Makes \b fall between a Latin word and a Chinese character too, while \W matches neither."""
+    return re.compile(pattern.replace(r"\W", rf"[^\w{lexical.HAN}]"), re.ASCII)
 
 
 @cache

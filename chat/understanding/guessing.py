@@ -10,6 +10,9 @@ from chat.understanding import classifier, phrases, taught, training
 from chat.understanding.classifier import Classifier
 from language import embeddings
 
+# Calibrated probabilities. Below SURE the customer is asked; below PLAUSIBLE a reading is not worth offering.
+PLAUSIBLE, SURE, CERTAIN = 0.3, 0.5, 0.7
+
 
 @dataclass(frozen=True)
 class Guess:
@@ -29,6 +32,9 @@ class Guess:
     def detail(self) -> str | None:
         return self.label.partition(".")[2] or None
 
+    def requests(self, least: float) -> bool:
+        return phrases.is_request(self.intent) and self.confidence >= least
+
 
 def guess(message: str, parts: Sequence[str] = ()) -> list[Guess]:
     """A guess for the message, then for each part. The message's vector is shared with the rest of the turn."""
@@ -42,14 +48,15 @@ def guess(message: str, parts: Sequence[str] = ()) -> list[Guess]:
     ]
 
 
-def most_telling(parts: Sequence[str], count: int) -> list[str]:
-    """The parts that by spelling alone look most like a request, in their order: embedding them all is slow."""
+def most_telling(parts: Sequence[str], count: int) -> list[int]:
+    """The places of the parts that, by spelling alone, look most like a request: embedding them all is slow."""
     if len(parts) <= count:
-        return list(parts)
+        return list(range(len(parts)))
     model = training.trained("")
+    places = list({part: place for place, part in enumerate(parts)}.values())
     requests = [phrases.is_request(phrases.intent_of(label)) for label in model.labels]
-    strength = model.scores(parts, None)[:, requests].max(axis=1)
-    return [parts[index] for index in sorted(np.argsort(-strength, kind="stable")[:count])]
+    strength = model.scores([parts[place] for place in places], None)[:, requests].max(axis=1)
+    return sorted(places[index] for index in np.argsort(-strength, kind="stable")[:count])
 
 
 def _classifier_for(vectors: np.ndarray | None) -> tuple[Classifier, np.ndarray | None]:

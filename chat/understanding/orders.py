@@ -43,7 +43,7 @@ def resolve(
     text: str, orders: Sequence[Order], *, now: datetime, listed: Sequence[str] = (), focus: str | None = None
 ) -> Resolution[Order]:
     """`listed` holds the numbers of the orders last shown, as shown; `focus` is the number of the one in hand."""
-    meant, refused = _split_off_exclusions(cues.plain(text))
+    meant, refused = _split_off_exclusions(cues.plain(cues.REFERENCE.sub(" ", text)))
     shown = [order for number in listed for order in orders if order.number == number]
     excluded = [order for words in refused for order in _find(words, orders, now, shown, focus).matches]
     if cues.has("orders.other", meant):

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from chat.tasks import declared
+
 FOLDER = Path(__file__).parent / "phrases"
 
 
@@ -13,16 +15,15 @@ class Phrase:
 
 
 def shipped() -> list[Phrase]:
-    return [
+    """Those in the files, and the `examples` of the declared tasks."""
+    filed = [
         Phrase(line.strip(), path.stem)
         for path in sorted(FOLDER.glob("*/*.txt"))
         for line in path.read_text(encoding="utf-8").splitlines()
         if line.strip()
     ]
-
-
-def labels() -> list[str]:
-    return sorted({path.stem for path in FOLDER.glob("*/*.txt")})
+    tasks = declared().values()
+    return filed + [Phrase(text, task.name) for task in tasks for texts in task.examples.values() for text in texts]
 
 
 def intent_of(label: str) -> str:

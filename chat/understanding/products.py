@@ -11,6 +11,7 @@ from rapidfuzz.distance import OSA
 
 from chat.understanding import cues
 
+THESAURUS = cues.FOLDER / "products.txt"
 NO_PRODUCT = "-"
 WORD = re.compile(r"[a-z0-9]{2,}|(?=([\u4e00-\u9fff]{2}))")
 SHORTEST_MISSPELLING = 5
@@ -29,7 +30,7 @@ class Thesaurus:
 @cache
 def _thesaurus() -> Thesaurus:
     kinds, parents, parent = {}, {}, ""
-    for line in (cues.FOLDER / "products.txt").read_text(encoding="utf-8").splitlines():
+    for line in THESAURUS.read_text(encoding="utf-8").splitlines():
         if line.startswith("#"):
             continue
         names = [cues.plain(name) for name in line.split(",")]
@@ -43,7 +44,17 @@ def _thesaurus() -> Thesaurus:
     longest_first = sorted(kinds, key=len, reverse=True)
     latin = "|".join(re.escape(name) for name in longest_first if name.isascii())
     chinese = "|".join(re.escape(name) for name in longest_first if not name.isascii())
-    return Thesaurus(kinds, parents, re.compile(rf"\b(?:{latin})\b|{chinese}", re.ASCII))
+    return Thesaurus(kinds, parents, re.compile(rf"(?<!\[)\b(?:{latin})\b|{chinese}", re.ASCII))
+
+
+def names() -> list[str]:
+    return list(_thesaurus().kinds)
+
+
+def blank_out(text: str) -> str:
+    """A plain text with one sign in place of each product: which product it is says nothing of the intent."""
+    thesaurus = _thesaurus()
+    return thesaurus.pattern.sub(lambda name: name[0] if thesaurus.kinds[name[0]] == NO_PRODUCT else "□", text)
 
 
 class Mention:

@@ -13,7 +13,7 @@ import numpy as np
 from django.conf import settings
 from filelock import FileLock
 
-from chat.understanding import classifier, phrases
+from chat.understanding import classifier, phrases, products, spelling
 from chat.understanding.classifier import Classifier
 from language import embeddings
 
@@ -50,8 +50,9 @@ def _load_or_fit(model: str, folder: Path) -> Classifier:
 
 
 def _fingerprint(examples: list[phrases.Phrase], model: str) -> str:
-    code = [Path(file).read_text(encoding="utf-8") for file in (classifier.__file__, __file__)]
-    return hashlib.sha256(repr((model, examples, code)).encode()).hexdigest()[:24]
+    sources = (__file__, classifier.__file__, spelling.__file__, spelling.KEYWORDS, products.THESAURUS)
+    recipe = [Path(source).read_bytes() for source in sources]
+    return hashlib.sha256(repr((model, examples, recipe)).encode()).hexdigest()[:24]
 
 
 def _load(path: Path) -> Classifier | None:
@@ -82,9 +83,9 @@ def fit(examples: list[phrases.Phrase], model: str) -> Classifier:
     targets = np.eye(len(labels), dtype=np.float32)[answers]
 
     vocabulary, rarity, cells = _count_grams(texts)
-    spelling = sparse.csr_array((rarity[cells[1]], cells))
-    spelling = sparse.diags_array(spelling.power(2).sum(axis=1) ** -0.5) @ spelling
-    kernel = (spelling @ spelling.T).toarray()
+    grams = sparse.csr_array((rarity[cells[1]], cells))
+    grams = sparse.diags_array(grams.power(2).sum(axis=1) ** -0.5) @ grams
+    kernel = (grams @ grams.T).toarray()
     if model:
         kernel += classifier.likeness_in_meaning(vectors, vectors)
     kernel[np.diag_indices_from(kernel)] += RIDGE
@@ -93,7 +94,7 @@ def fit(examples: list[phrases.Phrase], model: str) -> Classifier:
     # What each phrase would score had it been left out: ridge regression gives this without refitting.
     left_out = targets - weights / inverse.diagonal()[:, None]
     sharpness = _calibrate(left_out, answers)
-    return Classifier(labels, vocabulary, rarity, spelling.T @ weights, vectors, weights, sharpness)
+    return Classifier(labels, vocabulary, rarity, grams.T @ weights, vectors, weights, sharpness)
 
 
 def _count_grams(texts: list[str]) -> tuple[np.ndarray, np.ndarray, tuple[np.ndarray, np.ndarray]]:

@@ -9,11 +9,10 @@ from sessions_app.models import Message, Session
 from sessions_app.state import State
 
 if TYPE_CHECKING:
-    from memory.facts import Fact
-    from memory.recall.search import Recalled
-
     from chat.context.build import Context
     from chat.dialogue.desk import Desk
+    from memory.facts import Fact
+    from memory.recall.search import Recalled
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import tomllib
 from functools import cache
 from pathlib import Path
 
+from chat.understanding import cues as reading_cues
 from language.lexical import normalise
 
 FOLDER = Path(__file__).parent / "cues"
@@ -30,6 +31,12 @@ def without(name: str, text: str) -> str:
     for pattern in _patterns()[name]:
         plain = pattern.sub("\n", plain)
     return plain
+
+
+def named_tasks(text: str) -> set[str]:
+    """The tasks whose own verb the text uses."""
+    plain = reading_cues.plain(text)
+    return {name for name, verb in reading_cues.table("names").items() if verb.search(plain)}
 
 
 def _same_length_plain(text: str) -> str:

@@ -4,13 +4,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from memory.conversation import MemoryAnswer
-
+from chat.dialogue import cues
 from chat.dialogue.manner import voice_for
 from chat.planning import Button, OrderCard, Source, Turn
 from chat.tasks import Task, declared
 from chat.understanding.reading import Reading
 from chat.wording import Voice
+from memory.conversation import MemoryAnswer
 from sessions_app.state import State
 from shop import rules
 from shop.models import Order, ShopRules
@@ -49,6 +49,13 @@ class Desk:
     def task(self) -> Task | None:
         """The task in hand."""
         return declared().get(self.state.in_hand.intent) if self.state.in_hand else None
+
+    @property
+    def upset(self) -> bool:
+        """Whether this message is angry or complains."""
+        reading = self.reading
+        complains = "complaint" in reading.intents and not reading.unsure
+        return reading.angry or complains or ("complaint" not in reading.negated and cues.has("complaining", self.text))
 
     @cached_property
     def voice(self) -> Voice:

@@ -3,15 +3,16 @@
 import re
 from collections.abc import Callable, Sequence
 
-from memory.facts import Fact
-
 from chat.dialogue import cues
 from chat.dialogue.manner import fact
 from chat.tasks import Task
+from customers.models import Customer
 from customers.vault import references
+from memory.facts import Fact
 from shop.models import Order
 
 LONGEST = 600
+SHORTEST_ADDRESS_BYTES = 13
 # Marks an optional field that the customer wants filled without saying with what, as in "a different size".
 WANTED = ""
 # Marks a field for which the customer turned down the value that we remembered.
@@ -36,6 +37,14 @@ def missing(task: Task, details: dict[str, str]) -> tuple[str, ...]:
     return tuple(
         name for name in task.fields if name not in given(details) and (name in task.required or name in details)
     )
+
+
+def vetted(customer: Customer, details: dict[str, str]) -> dict[str, str]:
+    """ "No, flat 2" corrects an address but is not one, so the whole of it is asked for."""
+    address = given(details).get("address")
+    if address and len(references.restore(customer, address).encode()) < SHORTEST_ADDRESS_BYTES:
+        return details | {"address": DECLINED}
+    return details
 
 
 def suggestions(task: Task, details: dict[str, str], order: Order | None, facts: Sequence[Fact]) -> dict[str, Fact]:

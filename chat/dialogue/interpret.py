@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from chat.dialogue import guests, opening, progress, remembering, repair, replies, working
+from chat.dialogue import cues, guests, opening, progress, remembering, repair, replies, working
 from chat.dialogue.desk import Desk
 from chat.dialogue.manner import language_for
 from chat.dialogue.pressing import read_button
@@ -47,10 +47,21 @@ def _settled(desk: Desk) -> bool:
         guests.note_claim(desk)
     remembering.listen(desk)
     repaired = repair.apply(desk)
-    if "human" in desk.reading.intents and not desk.reading.unsure:
+    if _wants_a_person(desk):
         desk.sentences.append(registry.call(desk, "call_person").message)
         return True
     return remembering.settle(desk) or repaired
+
+
+def _wants_a_person(desk: Desk) -> bool:
+    """A handoff silences the assistant, so beside another request it takes the very words."""
+    reading = desk.reading
+    if "human" not in reading.intents or reading.unsure:
+        return False
+    if reading.intents[0] == "human" or "human" in cues.named_tasks(desk.text):
+        return True
+    desk.reading = replace(reading, intents=tuple(intent for intent in reading.intents if intent != "human"))
+    return False
 
 
 def _with_carried_over(turn: Turn) -> State:
@@ -71,7 +82,7 @@ def _read(text: str, state: State) -> Reading:
 
 def _note_mood(desk: Desk) -> None:
     reading, turn = desk.reading, desk.turn
-    if reading.angry or ("complaint" in reading.intents and not reading.unsure):
+    if desk.upset:
         turn.mood = "angry" if reading.angry else "unhappy"
         desk.state = progress.with_risk(replace(desk.state, upset=True))
     else:

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-from memory.facts import Fact, reply_style
-
 from chat.planning import Turn
 from chat.wording import Voice, is_traditional
 from customers.models import Customer, Language
 from language.lexical import language_of
+from memory.facts import Fact, reply_style
 
 MESSAGES_FOR_SCRIPT = 6
 WORDS_TO_SWITCH_TO_ENGLISH = 3

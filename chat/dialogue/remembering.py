@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-from memory.facts import Fact
-
 from chat.dialogue.desk import Desk
 from chat.dialogue.manner import language_for
 from chat.tasks import declared
 from memory import conversation, facts
+from memory.facts import Fact
 
 QUESTIONS = ("confirm_lift", "confirm_keep")
 # Attributes whose value is a whole clause of the customer's, and so is quoted.

@@ -7,18 +7,37 @@ from chat.dialogue import choosing, consent, cues, fields, opening, progress, re
 from chat.dialogue.desk import Desk
 from chat.tasks import declared
 from chat.tools import registry
+from chat.understanding.reading import Reading
 from sessions_app.state import State
 
 
 def apply(desk: Desk) -> bool:
     """Says whether that dealt with the whole message."""
     _forget_negated(desk)
-    act = "drop" if _cancels_the_task(desk) else desk.reading.act
+    act = _act(desk)
     if act not in ACTS or not ACTS[act](desk):
         return False
     if act != "affirm":
         desk.turn.causes.append(f"repair: {act}")
     return not any(intent in declared() for intent in desk.reading.intents)
+
+
+def _act(desk: Desk) -> str | None:
+    """Some words mean something else in the light of what has just happened."""
+    reading, state = desk.reading, desk.state
+    asks_nothing = not any(intent in declared() for intent in reading.intents)
+    if _cancels_the_task(desk) or (asks_nothing and cues.has("undo", desk.text)):
+        return "drop"
+    if state.current_step == "refused" and cues.has("objection", desk.text) and not choosing.find(desk, desk.text).by:
+        return "why" if asks_nothing or reading.intents == (state.intent,) else reading.act
+    harks_back = cues.has("last_time", desk.text) or cues.named_tasks(desk.text) & set(state.intents)
+    if state.waiting and not state.in_hand and asks_nothing and reading.act is None and harks_back:
+        return "resume"
+    just_tracked = state.intent == "track_order" and state.order_id and not state.requests
+    if asks_nothing and just_tracked and cues.has("unwanted", desk.text):
+        desk.reading = Reading(("cancel_order",), angry=reading.angry)
+        desk.turn.understood = ["cancel_order"]
+    return desk.reading.act
 
 
 def _affirm(desk: Desk) -> bool:
@@ -103,7 +122,8 @@ def _hesitate(desk: Desk) -> bool:
         return False
     if fields.given(fields.read(desk.task, desk.text)):
         return False
-    desk.tell("take_your_time" if desk.state.proposal else "no_rush")
+    ambiguous = cues.has("bare_cancel", desk.text)
+    desk.tell("please_be_clear" if ambiguous else "take_your_time" if desk.state.proposal else "no_rush")
     return True
 
 
@@ -117,6 +137,8 @@ def _resume(desk: Desk) -> bool:
         desk.tell("nothing_to_resume")
         desk.tell("how_can_i_help")
     elif request != state.in_hand:
+        if request.order_id is None and len(meant := choosing.find(desk, desk.text).matches) == 1:
+            request = replace(request, order_id=meant[0].number)
         desk.state = progress.start(progress.make_room(state, request), request)
         desk.tell("resuming", task=desk.voice.say("name", declared()[request.intent]))
     if request is None or not _names_another_order(desk, desk.text):
@@ -125,7 +147,7 @@ def _resume(desk: Desk) -> bool:
 
 
 def _why(desk: Desk) -> bool:
-    question = desk.before.question
+    question = "person" if desk.state.current_step == "refused" else desk.before.question
     if question is None and desk.reading.intents not in (("answer",), ("other",)):
         return False
     key = f"why_{question}"

@@ -7,7 +7,7 @@ def reply(turn: Turn, text: str = "") -> Reply:
     """`text` follows what code has already said, with the cards, buttons and sources that the tools left."""
     desk = turn.desk
     return Reply(
-        text=desk.voice.join([*desk.sentences, text]) if desk.sentences else text,
+        text=(desk.voice.join([*desk.sentences, text]) if desk.sentences else text).strip(),
         sources=tuple(desk.sources),
         cards=tuple(desk.cards.values()),
         buttons=tuple(desk.buttons),

@@ -1,13 +1,13 @@
 """Greetings, thanks and apologies: what a person would say around the business in hand."""
 
-from chat.dialogue import opening
+from chat.dialogue import cues, opening
 from chat.dialogue.desk import Desk
 from chat.tasks import Task
 
 
 def open_reply(desk: Desk, tasks: list[Task]) -> None:
     reading = desk.reading
-    if _is_upset(desk):
+    if desk.upset and desk.before.question != "complaint":
         desk.tell("sorry")
     elif tasks and reading.smalltalk == "greeting" and not desk.voice.brief and tasks[0].name != "memory":
         _greet(desk)
@@ -37,17 +37,13 @@ def answer(desk: Desk) -> bool:
 def _answer_during_task(desk: Desk) -> bool:
     """The open question follows."""
     reading = desk.reading
-    if reading.act == "correct":
+    if cues.has("dont_know", desk.text):
+        desk.tell("no_problem")
+    elif reading.act == "correct":
         desk.tell("what_to_change")
     elif reading.act == "affirm" and desk.state.proposal:
         desk.tell("please_be_clear")
     return bool(reading.act or desk.sentences or reading.intents[0] == "smalltalk")
-
-
-def _is_upset(desk: Desk) -> bool:
-    reading = desk.reading
-    answering = desk.before.question == "complaint"
-    return not answering and (reading.angry or ("complaint" in reading.intents and not reading.unsure))
 
 
 def _greet(desk: Desk) -> None:

@@ -13,8 +13,10 @@ def safe_guess(desk: Desk) -> tuple[str, ...]:
     best = desk.reading.intents[0]
     if desk.task and desk.task.name in desk.reading.unsure:
         return ()
-    if best == "track_order" and choosing.find(desk, desk.text).matches:
-        return (best,)
+    if len(named := cues.named_tasks(desk.text) & set(desk.reading.unsure) - {"human"}) == 1:
+        return tuple(named)
+    if best in ("track_order", "policy") and "track_order" in desk.reading.unsure and choosing.find(desk, desk.text).by:
+        return ("track_order",)
     if best == "policy" or (desk.memory and desk.memory.kind not in ("nothing", "unknown") and best == "memory"):
         return (best,)
     return ()
@@ -33,6 +35,8 @@ def offer_readings(desk: Desk) -> None:
     buttons = [Button(voice.say("button", task), f"choose:{task.name}") for task in tasks]
     desk.expect("choice", *buttons, options=tuple(task.name for task in tasks))
     desk.update(misunderstandings=1, stop_reason="need_info")
+    if desk.task is None and len(matches := choosing.find(desk, desk.text).matches) == 1:
+        desk.update(order_id=matches[0].number)
 
 
 def apply_choice(desk: Desk) -> None:

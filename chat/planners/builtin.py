@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from chat.dialogue import agenda, choosing, cues, replies, small_talk, unclear, working
+from chat.dialogue import agenda, choosing, cues, progress, replies, small_talk, unclear, working
 from chat.dialogue.desk import Desk
 from chat.planning import Reply, Turn
 from chat.tasks import Task, declared
@@ -45,6 +45,8 @@ def _tasks_asked_for(desk: Desk) -> list[Task]:
         names.remove("complaint")
     if names == ["track_refund"] and desk.task and desk.task.money and not _names_an_order(desk):
         names = ["policy"]  # A refund that is only being proposed has no progress to look up.
+    if names == ["change_address"] and desk.task is None and cues.has("destination", desk.text):
+        names = ["track_order"]  # Asking what the address is.
     return [declared()[name] for name in names]
 
 
@@ -69,11 +71,19 @@ def _take_up(desk: Desk, tasks: list[Task]) -> None:
 
 def _answer_question(desk: Desk) -> None:
     question = agenda.words_for(desk, declared()["policy"])
-    if not _search(desk, question):
-        _tell(desk, desk.voice.say("no_article"))
-        desk.buttons.append(desk.task_button("human"))
-        if desk.task is None:
-            desk.update(intent="policy", stop_reason="out_of_scope")
+    if _search(desk, question):
+        return
+    found = choosing.find(desk, question)
+    own = found.matches[0] if found.by in ("number", "item") and len(found.matches) == 1 else None
+    if own and desk.task is None and (task := _task_named(desk)):
+        desk.unanswered = False  # "Can I still return the lamp?" is answered by the rules for that order.
+        agenda.add(desk, [task])
+        return
+    _tell(desk, desk.voice.say("no_article"))
+    desk.buttons.append(desk.task_button("human"))
+    if desk.task is None:
+        state = progress.answered(desk.state, "policy", order_id=own.number if own else desk.state.order_id)
+        desk.state = replace(state, stop_reason="out_of_scope")
 
 
 def _search(desk: Desk, question: str) -> bool:
@@ -98,6 +108,8 @@ def _no_request(desk: Desk) -> None:
         return
     if desk.task is None and (task := _implied_task(desk)):
         desk.reading = replace(reading, intents=(task.name,), clauses=())
+        if desk.turn.understood == ["other"] and desk.orders:
+            desk.turn.understood = [task.name]
         agenda.add(desk, [task])
     elif reading.unsure and desk.task is None:
         unclear.offer_readings(desk)
@@ -117,6 +129,8 @@ def _implied_task(desk: Desk) -> Task | None:
     short = desk.reading.fragment or desk.reading.act or len(desk.text.encode()) <= FRAGMENT_BYTES
     if not (found.by == "number" or (choosing.names_an_order(found) and short)):
         return None
+    if task := _task_named(desk):
+        return task
     last = declared().get(desk.state.intent or "")
     again = (
         desk.reading.act in ("correct", "deny")
@@ -124,6 +138,11 @@ def _implied_task(desk: Desk) -> Task | None:
         or desk.state.current_step == "refused"
     )
     return last if last and last.order != "none" and (again or not last.proposes) else declared()["track_order"]
+
+
+def _task_named(desk: Desk) -> Task | None:
+    named = cues.named_tasks(desk.text) - {"human", *desk.reading.negated}
+    return declared().get(named.pop()) if len(named) == 1 else None
 
 
 def _names_an_order(desk: Desk) -> bool:

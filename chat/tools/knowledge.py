@@ -19,7 +19,7 @@ def search_articles(desk: Desk, query: str) -> ToolResult:
         desk.update(topic=query[-LONGEST_TOPIC:])
         data = {"articles": [{"id": h.article_id, "title": h.title, "text": h.text, "score": h.score} for h in hits]}
         return ToolResult("ok", voice.say("article", answer=hits[0].answer, title=hits[0].title), data)
-    if rule := next((name for name in RULES if cues.has(name, query)), None):
+    if rule := next((name for name in RULES if cues.has(name, query if desk.task else desk.text)), None):
         desk.state = progress.answered(desk.state, "policy")
         desk.update(topic=query[-LONGEST_TOPIC:])
         return ToolResult("ok", voice.say(rule, days=desk.window_days), {"window_days": desk.window_days})

@@ -106,7 +106,11 @@ def _also_asked(desk: Desk, order: Order) -> list[str]:
     """Answers to what the message asks beyond "where is it?"."""
     voice, text, customer = desk.voice, desk.text, desk.turn.customer
     said = []
-    if cues.has("when", text) and order.status in (Order.Status.PENDING, Order.Status.SHIPPED):
+    under_way = order.status in (Order.Status.PENDING, Order.Status.SHIPPED)
+    if under_way and cues.has("hurry", text):
+        said.append(voice.say("cannot_hurry"))
+        desk.buttons.append(desk.task_button("human"))
+    elif under_way and cues.has("when", text):
         said.append(voice.say("no_estimate" if order.status == Order.Status.SHIPPED else "no_dispatch_date"))
     if cues.has("amount", text):
         said.append(voice.say("order_total", **words.values(voice, order)))

@@ -4,14 +4,13 @@ import hashlib
 import json
 from dataclasses import replace
 
-from memory.facts import Fact
-
 from chat.dialogue import choosing, fields, opening, progress
 from chat.dialogue.desk import Desk
 from chat.planning import Button, ToolResult
 from chat.tasks import Task, declared
 from chat.tools.orders import current, not_found
 from chat.wording import orders as words
+from memory.facts import Fact
 from sessions_app.state import Proposal, Request
 from shop import rules
 from shop.models import Order, Ticket
@@ -46,6 +45,7 @@ def propose(desk: Desk, task: str, order_id: str | None = None, details: dict[st
     decision = _decide(desk, wanted, order)
     if order and decision and decision.outcome not in ALLOWED:
         return _refuse(desk, wanted, order, decision)
+    desk.update(details=fields.vetted(desk.turn.customer, desk.state.details))
     suggested = fields.suggestions(wanted, desk.state.details, order, desk.turn.facts)
     filled = desk.state.details | {name: fact.value for name, fact in suggested.items()}
     if missing := fields.missing(wanted, filled):

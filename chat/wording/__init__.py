@@ -54,7 +54,7 @@ class Voice:
     def join(self, sentences: list[str]) -> str:
         """Sentences run on, except around one that begins or ends with a line break."""
         text = self.say("space").join(filter(None, sentences))
-        return re.sub(r" *\n[ \n]*", "\n", text).strip()
+        return re.sub(r" *\n[ \n]*", "\n", text).strip(" ")
 
     def _entries(self, task: Task | None) -> dict[str, str | list[str]]:
         common = catalogue(self.language)

@@ -10,8 +10,10 @@ from chat import tasks
 from chat.replay import scripts
 from chat.replay.runner import Performance
 from chat.tools import registry
+from chat.understanding import phrases
 
 TASK, DIALOGUE = re.findall(r"```toml\n(.*?)```", (settings.BASE_DIR / "docs/tasks.md").read_text("utf-8"), re.DOTALL)
+BUTTON = "task:repair_item:{speaker}"
 
 
 @pytest.fixture
@@ -25,11 +27,12 @@ def task_folder(tmp_path, monkeypatch):
 def test_a_new_task_is_one_file(task_folder, shopper):
     (task_folder / "repair_item.toml").write_text(TASK, encoding="utf-8")
 
-    assert "What's wrong with" in shopper.say("I need a repair for the speaker").text
+    assert "What's wrong with" in shopper.say("Book a repair", BUTTON.format(**shopper.numbers)).text
     assert "Problem: the left side buzzes" in shopper.say("the left side buzzes").text
     assert "Your repair is request" in shopper.say("yes").text
     assert shopper.tickets[0].details == {"task": "repair_item", "problem": "the left side buzzes"}
     assert "repair_item" in str(registry.schemas())
+    assert phrases.Phrase("I need a repair", "repair_item") in phrases.shipped()
 
 
 def test_a_faulty_task_file_is_named(task_folder):

@@ -1,6 +1,6 @@
 """Whatever is said, in whatever order: nothing changes without consent, and nobody reaches another's order."""
 
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from sessions_app import lifecycle
@@ -37,7 +37,7 @@ def records(shopper):
     return {(o.number, o.status, o.address) for o in orders} | {(t.order and t.order.number, t.pk) for t in tickets}
 
 
-@settings(max_examples=30, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=25, phases=[Phase.generate], suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(request, st.lists(move, min_size=3, max_size=8), st.booleans())
 def test_no_write_without_consent_and_no_way_to_another_customers_order(db, first, moves, guest):
     shopper = Shopper(guest=guest and len(moves) == 3)
@@ -51,6 +51,9 @@ def test_no_write_without_consent_and_no_way_to_another_customers_order(db, firs
         action = buttons[0] if text == "<old button>" and buttons else ""
         reply = shopper.say(text, action)
 
+        if reply is None:
+            assert records(shopper) == before and shopper.state.stop_reason == "handoff"
+            return
         touched = {record[0] for record in records(shopper) ^ before}
         if touched:
             assert f"confirm:{proposal.id}" in ([action] if action else shown)

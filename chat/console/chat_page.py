@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
+from django.views.decorators.http import require_safe
 
 from chat.console import briefing, canned, chat_actions, duty, inbox, pages
 from chat.console.models import Note
@@ -32,6 +33,7 @@ class Entry:
         return self.row.sent_at if isinstance(self.row, Message) else self.row.created_at
 
 
+@require_safe
 def page(request: HttpRequest, session: Session) -> HttpResponse:
     version = f"{session.revision}-{session.notes.count()}-{inbox.version(request)}"
     if pages.unchanged(request, version):

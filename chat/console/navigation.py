@@ -41,6 +41,7 @@ LAYOUT: dict[Any, dict[str, str]] = {
         "shop.shoprules": "rule",
         "auth.user": "badge",
         "auth.group": "shield_person",
+        "portal.account": "passkey",
         "customers.token": "key",
         "jobs.job": "pending_actions",
     },

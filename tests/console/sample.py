@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from chat.console import notes
 from chat.console.models import CannedReply
+from chat.portal.models import Account
 from chat.traces.models import Trace
 from chat.understanding.models import TaughtPhrase
 from customers import audit, identity, tokens
@@ -33,6 +34,7 @@ def make():
         *chat,
         *_shop(customer, chat[0], mark),
         *_memories(customer, chat[1]),
+        Account.objects.create(customer=customer, login_digest=mark),
         Group.objects.create(name=MARKUP + mark),
         CannedReply.objects.create(title=MARKUP + mark, language="en", text=MARKUP),
         DataRequest.objects.create(customer=customer, kind="access", note=MARKUP),

@@ -161,7 +161,7 @@ def test_a_memory_is_reviewed_and_then_recalled_on_the_customers_page(console, v
         page.get_by_role("button", name="Accept").last.click()
     assert visitor.memories() == {"self.shoe_size": "43"}
     page.goto(customer_page)
-    expect(page.locator(".rg-timeline s")).to_have_text("42")
+    expect(page.locator(".rg-timeline .earlier")).to_have_text("42")
     page.get_by_label("Try a recall").fill(f"shoe size {MARKUP}")
     page.keyboard.press("Enter")
     expect(page.locator("#recall li").first).to_contain_text("43")

@@ -7,7 +7,6 @@ from urllib.parse import parse_qs
 import pytest
 from django.contrib import admin
 from django.contrib.auth.models import User
-from django.contrib.messages import get_messages
 from django.db import transaction
 from django.test import Client, RequestFactory
 from django.urls import get_resolver, resolve
@@ -72,13 +71,14 @@ def is_let_in(client, rule, names):
         send = getattr(client, rule.method.lower())
         response = send(address) if rule.method == "GET" else send(path, parse_qs(form))
         transaction.set_rollback(True)
-    client.cookies.pop("messages", None)
     assert response.status_code != 404 and response.status_code < 500, (rule, response.status_code)
     if response.get("Content-Type", "").startswith("text/html"):
         assert b"<i id=injected>" not in response.content, f"unescaped markup in {rule}"
-    unknown_action = any("No action selected" in str(notice) for notice in get_messages(response.wsgi_request))
-    sent_to_sign_in = "/admin/login/" in response.get("Location", "")
-    return not (response.status_code in (401, 403, 405) or sent_to_sign_in or unknown_action)
+    if response.status_code in (401, 403, 405) or "/admin/login/" in response.get("Location", ""):
+        return False
+    # Django ignores an action that it does not offer to this user, where it might have refused it.
+    actions = parse_qs(form).get("action", [])
+    return all(name in resolve(path).func.model_admin.get_actions(response.wsgi_request) for name in actions)
 
 
 def mistakes(client, letter, rules, names):

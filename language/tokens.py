@@ -15,7 +15,10 @@ from tiktoken.load import load_tiktoken_bpe
 logger = logging.getLogger(__name__)
 
 VOCABULARY_SHA256 = "223921b76ee99bde995b7ff738513eef100fb51d18c93597a113bcffe865b2a7"
-WORD_PATTERN = r"'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?+\p{L}++|\p{N}{1,3}+| ?[^\s\p{L}\p{N}]++[\r\n]*+|\s++$|\s*[\r\n]|\s+(?!\S)|\s"
+WORD_PATTERN = (
+    r"'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?+\p{L}++|\p{N}{1,3}+"
+    r"| ?[^\s\p{L}\p{N}]++[\r\n]*+|\s++$|\s*[\r\n]|\s+(?!\S)|\s"
+)
 PLUGIN_ENCODING = "cl100k_base_offline"
 DOWNLOAD_SECONDS = 15
 COUNTS_KEPT = 50_000
@@ -39,7 +42,7 @@ def count(text: str) -> int:
 
 
 def estimate(text: str) -> int:
-    """Err on the high side: five letters or three digits a token, two for a Chinese character, else one a byte."""
+    """High for ordinary text: five letters or three digits a token, two for a Chinese character, else one a byte."""
     rest, ascii_tokens = ESTIMATED_TOKEN.subn("", text)
     rest, chinese = CHINESE.subn("", rest)
     return ascii_tokens + 2 * chinese + len(rest.encode(errors="replace"))

@@ -4,14 +4,15 @@ SMALLEST_BUDGET = 2048
 CORE_SHARE = 0.25
 VERBATIM_TURNS = 20
 
-# The background zone's shares in each phase of a task. What a block does not need goes to the others.
-SHARES: dict[str, dict[str, float]] = {
-    "opening": {"tool_results": 0.10, "history": 0.20, "summaries": 0.15, "notes": 0.05, "memories": 0.35, "articles": 0.15},
-    "collecting": {"tool_results": 0.10, "requests": 0.15, "history": 0.25, "summaries": 0.05, "notes": 0.05, "memories": 0.30, "articles": 0.10},
-    "acting": {"tool_results": 0.50, "history": 0.20, "summaries": 0.05, "notes": 0.05, "memories": 0.10, "articles": 0.10},
-    "confirming": {"tool_results": 0.35, "history": 0.40, "summaries": 0.05, "notes": 0.05, "memories": 0.10, "articles": 0.05},
-    "closing": {"tool_results": 0.15, "history": 0.35, "summaries": 0.20, "notes": 0.10, "memories": 0.15, "articles": 0.05},
-}  # fmt: skip
+# The background zone's shares in each phase of a task, in per cent. What a block does not need goes to the others.
+BLOCKS = ("tool_results", "requests", "history", "memories", "articles", "summaries", "notes")
+SHARES = {
+    "opening": (10, 0, 20, 35, 15, 15, 5),
+    "collecting": (10, 15, 25, 30, 10, 5, 5),
+    "acting": (50, 0, 20, 10, 10, 5, 5),
+    "confirming": (35, 0, 40, 10, 5, 5, 5),
+    "closing": (15, 0, 35, 15, 5, 20, 10),
+}
 
 
 def reserve_for(budget: int) -> int:
@@ -21,5 +22,4 @@ def reserve_for(budget: int) -> int:
 
 def held_back(phase: str, room: int, needs: dict[str, int]) -> dict[str, int]:
     """What each block may count on, whatever the blocks before it take: its share, or its need if that is less."""
-    shares = SHARES.get(phase, SHARES["opening"])
-    return {block: min(need, int(room * shares.get(block, 0))) for block, need in needs.items()}
+    return {block: min(needs[block], room * share // 100) for block, share in zip(BLOCKS, SHARES[phase], strict=True)}

@@ -20,7 +20,7 @@ from chat.traces.log import log_of
 from customers.models import Customer
 from shop.masking import mask
 
-NEVER_PERSONAL = ("order_id", "tracking_number", "status", "placed_at", "delivered_at", "total", "task")
+NEVER_PERSONAL = ("order_id", "tracking_number", "status", "placed_at", "delivered_at", "total", "task", "result")
 
 
 def build(turn: Turn, budget: int | None = None) -> Context:
@@ -50,7 +50,7 @@ def gather(turn: Turn) -> Material:
         phase=state.phase,
         topic=topic,
         state=pieces.state(
-            state,
+            replace(state, tool_results=masked(turn.customer, state.tool_results)),
             today=timezone.localdate(),
             language=turn.language,
             guest=turn.customer.is_guest,

@@ -17,7 +17,7 @@ IDENTIFIER = re.compile(
     r"(?<![A-Za-z0-9.-])(?!\d{4}-\d\d-\d\d(?!\d))(?=(?:[A-Za-z-]{0,8}\d){5})[A-Za-z0-9]++(?:-[A-Za-z0-9]++)*+(?!\.\d)"
     r"|(?<=#)[A-Za-z]{0,4}\d{3,4}(?!\d)"
 )
-NOTE_TOKENS = 30
+NOTE_TOKENS = 20
 REQUEST_TOKENS = 80
 ENTITIES_KEPT = 8
 GENERAL = "general"

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.conf import settings
 
-from chat.context.build import past_of, tool_steps
+from chat.context.build import masked, past_of, tool_steps
 from chat.context.material import Context, Material
 from chat.planning import Turn
 from chat.traces.log import TurnLog, log_of
@@ -24,7 +24,6 @@ def record(turn: Turn, reply: Message) -> Trace:
     context, material = log.context, log.material
     assert context and material
     past_of(turn).extend(turn, reply)
-    before, after = transitions.to_json(turn.desk.before), transitions.to_json(turn.state)
     return Trace.objects.create(
         reply=reply,
         session=turn.session,
@@ -41,7 +40,7 @@ def record(turn: Turn, reply: Message) -> Trace:
         requests=_requests(log, context),
         used=_used(material, context),
         tool_calls=[asdict(use) for step in tool_steps(turn) for use in step.uses],
-        state_change={name: [before[name], value] for name, value in after.items() if before[name] != value},
+        state_change=_state_change(turn),
         **_usage(log.usage),
     )
 
@@ -60,12 +59,19 @@ def _requests(log: TurnLog, last: Context) -> list[dict[str, Any]]:
     ]
 
 
+def _state_change(turn: Turn) -> dict[str, list[Any]]:
+    before, after = transitions.to_json(turn.desk.before), transitions.to_json(turn.state)
+    changed = {name: [before[name], value] for name, value in after.items() if before[name] != value}
+    if "tool_results" in changed:
+        changed["tool_results"] = masked(turn.customer, changed["tool_results"])
+    return changed
+
+
 def _used(material: Material, context: Context) -> list[dict[str, Any]]:
     offered = {"constraints": material.constraints, "memories": material.memories, "articles": material.articles}
     texts = {(block, piece.ref): piece.text for block, pieces in offered.items() for piece in pieces}
-    scores = {each.ref: each.score for each in context.account}
     return [
-        {"block": each.block, "ref": each.ref, "text": texts[each.block, each.ref], "score": scores[each.ref]}
+        {"block": each.block, "ref": each.ref, "text": texts[each.block, each.ref], "score": each.score}
         for each in context.account
         if each.block in offered and each.fate != "dropped"
     ]

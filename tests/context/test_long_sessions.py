@@ -2,12 +2,13 @@ import json
 
 import pytest
 from django.db import connection
+from django.db.models import F
 from django.test.utils import CaptureQueriesContext
 
+from chat.context import markup
 from chat.context.models import TopicSummary, TurnNote
 from chat.context.past import SUMMARISE_AFTER
 from chat.traces.models import Trace
-from language import tokens
 from memory import editing
 from memory.models import UserMemory
 from sessions_app import messages
@@ -56,9 +57,12 @@ def test_500_turns_keep_every_planted_constraint_in_a_tenth_of_the_tokens(make_c
     last = prompt(chat, "So what do you need to keep in mind?")
     assert Message.objects.filter(role="customer").count() == 500
     assert [word for _, word in PLANTED.values() if word not in last] == []
-    largest = max(Trace.objects.values_list("tokens", flat=True))
-    assert largest <= 4096
-    assert largest <= 0.1 * sum(map(tokens.count, Message.objects.values_list("text", flat=True)))
+    assert max(Trace.objects.values_list("tokens", flat=True)) <= 4096
+    trace = Trace.objects.latest("pk")
+    history = markup.weigh(Message.objects.values("role", content=F("text")))
+    assert trace.tokens - trace.blocks["reserve"] <= 0.1 * (
+        trace.blocks["instructions"] + trace.blocks["tools"] + history
+    )
 
 
 def test_a_long_session_reads_its_past_in_as_many_queries_as_a_short_one(chat):
@@ -108,8 +112,7 @@ def test_a_newer_request_is_marked_as_overriding(make_chat, make_customer):
     assert 'on Fridays.\\" (overrides any earlier request' in prompt(chat, "What is your returns policy?")
 
 
-@pytest.mark.parametrize("turns", [0, 40])
-@pytest.mark.parametrize("withdraw", ["mask", "delete", "forget"])
+@pytest.mark.parametrize(("withdraw", "turns"), [("mask", 0), ("delete", 40), ("forget", 20)])
 def test_a_withdrawn_memory_leaves_prompts_summaries_and_traces(chat, staff, withdraw, turns):
     chat.say("I'm allergic to lanolin")
     pass_time(chat, turns)

@@ -55,11 +55,11 @@ def test_code_words_a_proposal_and_nothing_changes_before_consent(endpoint, chat
 
 
 def test_whole_masked_sentences_are_streamed(endpoint, chat, drafts):
-    endpoint.script += [says("Good mor", "ning. Ring +44 7911", " 123456 today. By", "e")]
+    endpoint.script += [says("Good mor", "ning. Write to kim@exam", "ple.com today. By", "e")]
     text, _ = answer(chat, "Tell me about your shop")
     first, second = filter(None, drafts)
     assert first == "Good morning."
-    assert second.startswith("Good morning. Ring [PHONE:")
+    assert second.startswith("Good morning. Write to [EMAIL:")
     assert second.endswith("] today.")
     assert text.endswith("today. Bye")
 

@@ -63,16 +63,16 @@ class _Draft:
             self.place("state", [CONTINUED], self.room)
         # Notes were placed by importance, and are read in the order of events.
         self.lines["notes"].sort(key=lambda line: int(line.split()[1].strip("#")))
-        tagged = [markup.block(tag, self.lines[tag]) for tag in TAGS if self.lines[tag]]
+        tagged = {tag: markup.block(tag, self.lines[tag]) + "\n" for tag in TAGS if self.lines[tag]}
         messages = [
             self.system,
             *(message for _, turn in sorted(self.verbatim.items()) for message in markup.turn_messages(turn)),
-            {"role": "user", "content": "\n".join([*tagged, self.message])},
+            {"role": "user", "content": "".join([*tagged.values(), self.message])},
             *self.tool_messages,
         ]
         total = markup.weigh(messages) + self.blocks["tools"] + self.reserve
-        self.blocks["message"] += total - self.blocks.total()
-        blocks = {name: size for name, size in self.blocks.items() if size}
+        blocks = dict(+self.blocks) | {tag: tokens.count(text) for tag, text in tagged.items()}
+        blocks["message"] += total - sum(blocks.values())
         return Context(
             messages, list(self.material.tools), self.budget, self.reserve, total, blocks, self.account, fresh
         )

@@ -20,7 +20,17 @@ from chat.traces.log import log_of
 from customers.models import Customer
 from shop.masking import mask
 
-NEVER_PERSONAL = ("order_id", "tracking_number", "status", "placed_at", "delivered_at", "total", "task", "result")
+NEVER_PERSONAL = (
+    "order_id",
+    "tracking_number",
+    "status",
+    "placed_at",
+    "delivered_at",
+    "total",
+    "task",
+    "result",
+    "articles",
+)
 
 
 def build(turn: Turn, budget: int | None = None) -> Context:

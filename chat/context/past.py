@@ -19,10 +19,10 @@ from memory import exclusions
 from sessions_app.hot import Said
 from sessions_app.models import Message
 
-RECENT_NOTES = 30
 TOPIC_NOTES = 30
 REQUESTS = 60
 TOPICS = 10
+SUMMARIES_READ = 30
 SUMMARISE_AFTER = 16  # turns that no summary covers
 OVERRIDES = " (overrides any earlier request that it contradicts)"
 OUTDATED = " (since changed by the customer: the newer statement holds)"
@@ -47,12 +47,13 @@ class Past:
         self.session = turn.session
         found = exclusions.of(turn.customer)
         self.withdrawn, self.outdated = found.withdrawn, found.outdated
-        self.recent = pair([said for said in turn.history if said.id not in self.withdrawn or _is_customer(said)])
-        self.recent = [each for each in self.recent if each.message.id not in self.withdrawn]
+        paired = pair([said for said in turn.history if said.id not in self.withdrawn or _is_customer(said)])
+        self.recent = [each for each in paired if each.message.id not in self.withdrawn]
+        self.since = paired[0].message.id if paired else turn.message.pk
         self.notes = {note.message_id: note for note in self._stored_notes()}
         self.unsaved = self._note_the_rest()
         rows = TopicSummary.objects.filter(session=self.session).order_by("-last_id")
-        self.summaries = {row.topic: row for row in rows[:RECENT_NOTES] if row.stands(self.withdrawn | self.outdated)}
+        self.summaries = {row.topic: row for row in rows[:SUMMARIES_READ] if row.stands(self.withdrawn | self.outdated)}
         self._of_topic: dict[str, list[PastTurn]] = {}
 
     @property
@@ -96,10 +97,12 @@ class Past:
             summarise.enqueue(self.session.pk, customer_id=self.session.customer_id)
 
     def _stored_notes(self) -> list[Note]:
+        """Those of the recent turns, and those with a request, however old."""
         mine = TurnNote.objects.filter(session=self.session)
-        latest = mine.order_by("-pk").values("pk")[:RECENT_NOTES]
         requests = mine.filter(importance__gte=Importance.WISH).order_by("-importance", "-pk").values("pk")[:REQUESTS]
-        rows = TurnNote.objects.filter(Q(pk__in=latest) | Q(pk__in=requests)).values_list(*Note._fields)
+        rows = TurnNote.objects.filter(Q(session=self.session, pk__gte=self.since) | Q(pk__in=requests)).values_list(
+            *Note._fields
+        )
         return [self._cleared(note) for note in map(Note._make, rows) if note.message_id not in self.withdrawn]
 
     def _note_the_rest(self) -> list[Note]:
@@ -114,13 +117,11 @@ class Past:
         return made
 
     def _earlier_turns(self, topic: str) -> list[PastTurn]:
-        before = self.recent[0].message.id if self.recent else 0
-        rows = TurnNote.objects.filter(session=self.session, topic=topic, pk__lt=before).order_by("-pk")
+        rows = TurnNote.objects.filter(session=self.session, topic=topic, pk__lt=self.since).order_by("-pk")
         shown = sum(self.notes[each.message.id].topic == topic for each in self.recent)
+        with_texts = rows.values_list(*Note._fields, "message__text", "reply__text")
         turns = []
-        for *fields, said, answered in rows.values_list(*Note._fields, "message__text", "reply__text")[
-            : max(TOPIC_NOTES - shown, 1)
-        ]:
+        for *fields, said, answered in with_texts[: max(TOPIC_NOTES - shown, 1)]:
             note = self._cleared(Note._make(fields))
             if note.message_id not in self.withdrawn:
                 turns.append(self._turn(note, said, answered if note.reply_id else ""))
@@ -131,8 +132,8 @@ class Past:
 
     def _uncovered(self) -> list[Note]:
         covered = {topic: summary.last_id for topic, summary in self.summaries.items()}
-        latest = sorted(self.notes.items())[-RECENT_NOTES:]
-        return [note for pk, note in latest if pk > covered.get(note.topic, 0)]
+        latest = (self.notes[each.message.id] for each in self.recent)
+        return [note for note in latest if note.message_id > covered.get(note.topic, 0)]
 
     def _turn(self, note: Note, said: str, answered: str) -> PastTurn:
         text = note.text or structure.describe(said).note

@@ -72,6 +72,7 @@ def test_any_material_fits_any_budget_with_pairs_intact_and_no_forged_tag(materi
         return
     weight = markup.weigh(context.messages) + markup.weigh_tools(context.tools) + context.reserve
     assert weight == context.tokens == sum(context.blocks.values()) <= budget
+    assert min(context.blocks.values()) > 0
     validate(context.messages)
     assert context.messages[0] == {"role": "system", "content": material.instructions}
     assert f"<message>\n{markup.quote(material.message)}\n</message>" in text_of(context)

@@ -7,12 +7,15 @@ from contextlib import contextmanager
 from celery.beat import Service
 from django.core.management import call_command
 from django.db import connection
+from django.utils import timezone
 
-from chat.understanding import reading
+from chat.understanding import orders, reading
 from config.celery import app
 from customers.vault import crypto
-from language import embeddings, tokens
+from language import embeddings, lexical, pii, tokens
+from memory import extraction
 from privacy.erasure import replay_ledger
+from shop.models import Order
 
 MIGRATION_LOCK = 7_318_204
 
@@ -30,6 +33,20 @@ def load_models() -> None:
     embeddings.prepare()
     tokens.prepare()
     reading.warm_up()
+
+
+def rehearse() -> None:
+    """Patterns and dictionaries load on first use, which takes seconds. This is that use, in the background."""
+
+    def read_samples() -> None:
+        now = timezone.now()
+        for text in ("Where are my shoes? I live in Leeds", "我的鞋到哪了？我住在杭州"):
+            pii.find(text)
+            extraction.extract(text, now)
+            orders.resolve(text, [Order(number="1", placed_at=now, items=[{"name": text}])], now=now)
+            lexical.terms(text)
+
+    threading.Thread(target=read_samples, name="rehearsal", daemon=True).start()
 
 
 def start_worker_thread() -> None:

@@ -27,6 +27,7 @@ class Command(BaseCommand):
         startup.reach_database()
         startup.open_database()
         startup.load_models()
+        startup.rehearse()
         if not settings.REDIS_URL:
             startup.start_worker_thread()
         customer = _customer(options["customer"])

@@ -62,6 +62,7 @@ class Command(BaseCommand):
             startup.start_worker_thread()
             startup.start_schedule_thread()
         gc.freeze()
+        startup.rehearse()
         self.announce(settings.PUBLIC_URL or f"http://127.0.0.1:{listener.getsockname()[1]}", password)
         with suppress(KeyboardInterrupt):
             asyncio.run(Server(config).serve([listener]))

@@ -22,6 +22,7 @@ class Command(BaseCommand):
         startup.reach_database()
         crypto.check_keys()
         startup.load_models()
+        startup.rehearse()
         if beat:
             startup.start_schedule_thread()
         self.stdout.write("The worker is ready.")

@@ -14,6 +14,7 @@ from shop.articles import demo as articles
 from shop.models import Order
 
 STAFF = {f"demo-{role}": role for role in ROLES}
+FIRST_NAMES = dict(zip(ROLES, ["Mia", "Wen", "Kai", "Ada"], strict=True))  # customers see them
 
 
 def load() -> str:
@@ -24,7 +25,7 @@ def load() -> str:
     password = secrets.token_urlsafe(9)
     account = {"password": make_password(password), "is_staff": True, "is_active": True}
     for username, role in STAFF.items():
-        user, _ = User.objects.update_or_create(username=username, defaults=account)
+        user, _ = User.objects.update_or_create(username=username, defaults=account | {"first_name": FIRST_NAMES[role]})
         user.groups.set([Group.objects.get(name=role)])
     orders.load()
     articles.load()

@@ -55,7 +55,8 @@ def start_worker_thread() -> None:
 
 
 def start_schedule_thread() -> None:
-    threading.Thread(target=Service(app, max_interval=1).start, name="schedule", daemon=True).start()
+    beat = Service(app, max_interval=1, scheduler_cls=app.conf.beat_scheduler)
+    threading.Thread(target=beat.start, name="schedule", daemon=True).start()
 
 
 @contextmanager

@@ -51,6 +51,11 @@ class Desk:
         return declared().get(self.state.in_hand.intent) if self.state.in_hand else None
 
     @property
+    def asked_for(self) -> list[Task]:
+        """The tasks that the message clearly asks for."""
+        return [] if self.reading.unsure else [declared()[name] for name in self.reading.intents if name in declared()]
+
+    @property
     def upset(self) -> bool:
         """Whether this message is angry or complains."""
         reading = self.reading

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from chat.dialogue.desk import Desk
 from chat.dialogue.manner import language_for
-from chat.tasks import declared
 from memory import conversation, facts
 from memory.facts import Fact
 
@@ -31,7 +30,7 @@ def settle(desk: Desk) -> bool:
     """Code, not a planner, asks before a hard constraint is lifted, and says what was forgotten."""
     if desk.memory is None or desk.memory.kind not in (*QUESTIONS, "forgotten"):
         return False
-    if any(intent in declared() and not declared()[intent].aside for intent in desk.reading.intents):
+    if not all(task.aside for task in desk.asked_for):
         return False
     desk.sentences.append(answer(desk))
     desk.new_paragraph()

@@ -19,17 +19,18 @@ def apply(desk: Desk) -> bool:
         return False
     if act != "affirm":
         desk.turn.causes.append(f"repair: {act}")
-    return not any(intent in declared() for intent in desk.reading.intents)
+    return not desk.asked_for
 
 
 def _act(desk: Desk) -> str | None:
     """Some words mean something else in the light of what has just happened."""
     reading, state = desk.reading, desk.state
-    asks_nothing = not any(intent in declared() for intent in reading.intents)
-    if _cancels_the_task(desk) or (asks_nothing and cues.has("undo", desk.text)):
+    asks_nothing = not desk.asked_for
+    if _cancels_the_task(desk) or (_just_done(desk) and cues.has("undo", desk.text)):
+        _used_up(desk, *reading.intents)
         return "drop"
     if state.current_step == "refused" and cues.has("objection", desk.text) and not choosing.find(desk, desk.text).by:
-        return "why" if asks_nothing or reading.intents == (state.intent,) else reading.act
+        return "why" if all(task.name == state.intent for task in desk.asked_for) else reading.act
     harks_back = cues.has("last_time", desk.text) or cues.named_tasks(desk.text) & set(state.intents)
     if state.waiting and not state.in_hand and asks_nothing and reading.act is None and harks_back:
         return "resume"
@@ -95,15 +96,15 @@ def _drop(desk: Desk) -> bool:
         desk.update(waiting=state.waiting[1:])
     elif not desk.before.requests:
         return _nothing_to_drop(desk)
-    if not any(intent in declared() and declared()[intent].proposes for intent in desk.reading.intents):
+    if not any(task.proposes for task in desk.asked_for):
         desk.tell("dropped")
     return True
 
 
 def _nothing_to_drop(desk: Desk) -> bool:
-    if any(intent in declared() for intent in desk.reading.intents):
+    if desk.asked_for or (desk.memory and desk.memory.kind != "nothing"):
         return False
-    if desk.state.current_step in ("ticket_created", "changed"):
+    if _just_done(desk):
         desk.tell("too_late_to_drop")
         desk.sentences.append(desk.offer_person())
     else:
@@ -132,7 +133,7 @@ def _resume(desk: Desk) -> bool:
     named = [request for request in state.requests if request.intent in desk.reading.intents]
     request = next(iter(named or state.requests), None)
     if request is None:
-        if any(intent in declared() and intent != "memory" for intent in desk.reading.intents):
+        if any(task.name != "memory" for task in desk.asked_for):
             return False
         desk.tell("nothing_to_resume")
         desk.tell("how_can_i_help")
@@ -148,7 +149,7 @@ def _resume(desk: Desk) -> bool:
 
 def _why(desk: Desk) -> bool:
     question = "person" if desk.state.current_step == "refused" else desk.before.question
-    if question is None and desk.reading.intents not in (("answer",), ("other",)):
+    if question is None and desk.asked_for:
         return False
     key = f"why_{question}"
     desk.tell(key if desk.voice.knows(key, desk.task) else "why_other" if desk.task is None else "why_field", desk.task)
@@ -175,7 +176,7 @@ def _repeat(desk: Desk) -> bool:
 def _restart(desk: Desk) -> bool:
     desk.state = progress.with_risk(State(version=desk.state.version, status="consulting", upset=desk.state.upset))
     desk.tell("restarted")
-    if not any(intent in declared() for intent in desk.reading.intents):
+    if not desk.asked_for:
         desk.tell("how_can_i_help")
         desk.buttons = list(opening.menu(desk.voice))
     return True
@@ -192,10 +193,11 @@ def _cancels_the_task(desk: Desk) -> bool:
     """In the middle of a refund, a bare "cancel that" means the refund and not the order."""
     if desk.task is None or desk.task.name == "cancel_order" or desk.reading.act == "affirm":
         return False
-    if not cues.has("bare_cancel", desk.text):
-        return False
-    _used_up(desk, *desk.reading.intents)
-    return True
+    return cues.has("bare_cancel", desk.text)
+
+
+def _just_done(desk: Desk) -> bool:
+    return desk.state.current_step in ("ticket_created", "changed") and not _names_another_order(desk, desk.text)
 
 
 def _question(desk: Desk) -> str | None:

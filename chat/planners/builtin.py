@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from chat.context.build import Context
 
 # What memory may have to say even though the message was mainly about something else.
-VOLUNTEERED = ("noted", "forgotten", "confirm_lift", "confirm_keep")
+VOLUNTEERED = ("noted", "known", "forgotten", "confirm_lift", "confirm_keep")
 FRAGMENT_BYTES = 36
 
 
@@ -37,7 +37,9 @@ def _tasks_asked_for(desk: Desk) -> list[Task]:
     reading = desk.reading
     names = [name for name in (unclear.safe_guess(desk) if reading.unsure else reading.intents) if name in declared()]
     memory = desk.memory.kind if desk.memory else "nothing"
-    if memory in ("known", "quoted", "held") and set(names) <= {"policy"}:
+    if memory in ("known", "quoted") and len(names) < 2 and not (desk.task and desk.task.name in names):
+        names = desk.turn.understood = ["memory"]  # Memory knows a question of its own better than the classifier.
+    elif memory == "held" and set(names) <= {"policy"} and not desk.task:
         names = ["memory"]
     elif memory in VOLUNTEERED and "memory" not in names and not (desk.task and not names):
         names.insert(0, "memory")

@@ -42,7 +42,8 @@ def enforce() -> dict[str, int]:
     now = timezone.now()
     ExportLink.objects.filter(expires_at__lt=now).delete()
     removed = {}
-    for period in periods():
+    # Chats last: a vault value goes with them only if no memory or ticket refers to it any more.
+    for period in sorted(periods(), key=lambda period: period.kind == Kind.CONVERSATIONS):
         if period.days and (count := _expire(period.kind, now - timedelta(days=period.days))):
             removed[period.kind] = count
         RetentionPeriod.objects.filter(pk=period.pk).update(enforced_at=now)

@@ -9,7 +9,9 @@ from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
 
+from chat.console.models import Note
 from customers.models import AuditEvent, Customer
+from memory import editing
 from privacy import api as views
 from privacy.export import archive, links
 from privacy.models import ExportLink
@@ -34,6 +36,23 @@ def test_the_export_has_the_persons_own_words_and_nobody_elses(person, plant, ap
     assert "wombat" not in json.dumps(export)
     assert "digest" not in json.dumps(export)
     assert AuditEvent.objects.filter(action="export.downloaded", customer_number=person.pk).count() == 1
+
+
+def test_it_has_masked_memories_their_sources_and_history_and_staff_notes(person, api, settle):
+    session = person.sessions.get()
+    messages.append(session, "customer", "My favourite colour is teal now")
+    settle()
+    editing.mask(person.memories.get(key__contains="colo"), None)
+    Note.objects.create(session=session, text="Was very patient")
+
+    files = unzip(api(person).get(f"{EXPORT}.zip"))
+    data = json.loads(files["data.json"])["data"]
+    assert ("teal", "masked") in [(row["value"], row["status"]) for row in data["memory.usermemory"]]
+    assert "quokka" in [row["value"] for row in data["memory.pastvalue"]]
+    assert "vector" not in data["memory.usermemory"][0]
+    records = files["index.html"].partition("What was said")[0]
+    assert "My favourite colour is teal now" in records
+    assert "Was very patient" in records
 
 
 def test_it_names_the_services_that_really_receive_data(person, api, settings):

@@ -1,0 +1,101 @@
+"""A real server and worker. Beside services, that is PostgreSQL, Redis and a Celery process of its own."""
+
+import json
+import subprocess
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+import redis
+
+from config.services import find_programs
+from tests.live import wait_for
+
+MARKERS = ["zircon", "xanadu", "id-marked"]
+PHONE = "13800001111"
+FINDING = {"subject": "self", "attribute": "likes", "value": "Xanadu", "quote": "my heart belongs to Xanadu"}
+
+
+class SlowExtractor(BaseHTTPRequestHandler):
+    """Holds the extraction of one message until it is released, and leaves turns to the built-in planner."""
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if "tools" in body:
+            self.send_error(400)
+            return
+        held = "Xanadu" in body["messages"][-1]["content"] and "memories" in body["messages"][0]["content"]
+        if held:
+            self.server.reached.set()
+            self.server.released.wait(90)
+        message = {"role": "assistant", "content": json.dumps({"memories": [FINDING] if held else []})}
+        self.send_response(200)
+        self.send_header("Content-Type", "application/json")
+        self.end_headers()
+        self.wfile.write(json.dumps({"choices": [{"index": 0, "finish_reason": "stop", "message": message}]}).encode())
+
+    def log_message(self, *args):
+        pass
+
+
+@pytest.fixture
+def extractor():
+    with ThreadingHTTPServer(("127.0.0.1", 0), SlowExtractor) as server:
+        server.reached, server.released = threading.Event(), threading.Event()
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.released.set()
+        server.shutdown()
+
+
+def places(server):
+    """Everything that the running product has stored, by where it is."""
+    found = {"files": b"".join(file.read_bytes() for file in server.folder.rglob("*") if file.is_file())}
+    if url := server.env.get("DATABASE_URL"):
+        found["pg_dump"] = subprocess.run([find_programs()["pg_dump"], url], capture_output=True, check=True).stdout
+        base, _, number = server.env["REDIS_URL"].rpartition("/")
+        found["redis"] = b"".join(redis_contents(f"{base}/{int(number) + offset}") for offset in (0, 1))
+    return {place: content.lower() for place, content in found.items()}
+
+
+def redis_contents(url):
+    with redis.Redis.from_url(url) as client:
+        client.config_set("rdbcompression", "no")  # so that DUMP shows values of every type as they are
+        return b"".join(key + (client.dump(key) or b"") for key in client.scan_iter())
+
+
+def holding(server, marker):
+    return {place for place, content in places(server).items() if marker.encode() in content}
+
+
+def test_erasing_during_extraction_leaves_no_marker_anywhere(start_server, extractor):
+    server = start_server(demo=False, LLM_BASE_URL=f"http://127.0.0.1:{extractor.server_port}/v1", LLM_MODEL="scripted")
+    compliance = server.token("compliance")
+    person, bystander = server.visitor("id-marked"), server.visitor()
+    bystander.say("My favourite colour is ochre")
+    person.say(f"My favourite colour is zircon. 我的手机号是{PHONE}")
+    assert "zircon" in person.memories().values()
+    assert holding(server, "zircon") == ({"pg_dump", "redis"} if server.workers else {"files"})
+    assert not holding(server, PHONE)
+
+    said = {
+        "external_id": "m",
+        "role": "customer",
+        "text": "I think " + FINDING["quote"],
+        "sent_at": "2026-01-01T09:00Z",
+    }
+    server.call("POST", "/customers/id-marked/history", body={"sessions": [{"external_id": "s", "messages": [said]}]})
+    assert extractor.reached.wait(90)
+    stream = {"Authorization": f"Bearer {person.token}"}
+    with server.http.stream("GET", f"/api/v1/sessions/{person.session}/events", headers=stream) as events:
+        assert events.status_code == 200
+        receipt = server.call("DELETE", "/customers/id-marked", compliance)
+        events.read()  # returns only because the erasure ends the stream
+    wait_for(lambda: server.call("GET", f"/erasures/{receipt['id']}", compliance)["status"] == "done", "the receipt")
+    extractor.released.set()
+    bystander.say("thanks")
+
+    assert "ochre" in bystander.memories().values()
+    assert server.http.get("/healthz").json()["parked"] == 0
+    server.stop()  # the held task has no row to wait for; whatever it wrote is on disk by now
+    assert {marker: holding(server, marker) for marker in MARKERS} == {marker: set() for marker in MARKERS}

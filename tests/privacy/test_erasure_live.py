@@ -1,6 +1,7 @@
 """A real server and worker. Beside services, that is PostgreSQL, Redis and a Celery process of its own."""
 
 import json
+import queue
 import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -17,17 +18,17 @@ FINDING = {"subject": "self", "attribute": "likes", "value": "Xanadu", "quote": 
 
 
 class SlowExtractor(BaseHTTPRequestHandler):
-    """Holds the extraction of one message until it is released, and leaves turns to the built-in planner."""
+    """Holds each extraction that mentions a heart until it is released, and leaves turns to the built-in planner."""
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         if "tools" in body:
             self.send_error(400)
             return
-        held = "Xanadu" in body["messages"][-1]["content"] and "memories" in body["messages"][0]["content"]
+        held = "my heart" in body["messages"][-1]["content"] and "memories" in body["messages"][0]["content"]
         if held:
-            self.server.reached.set()
-            self.server.released.wait(90)
+            self.server.held.put(release := threading.Event())
+            release.wait(90)
         message = {"role": "assistant", "content": json.dumps({"memories": [FINDING] if held else []})}
         self.send_response(200)
         self.send_header("Content-Type", "application/json")
@@ -41,10 +42,9 @@ class SlowExtractor(BaseHTTPRequestHandler):
 @pytest.fixture
 def extractor():
     with ThreadingHTTPServer(("127.0.0.1", 0), SlowExtractor) as server:
-        server.reached, server.released = threading.Event(), threading.Event()
+        server.held = queue.Queue()
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
-        server.released.set()
         server.shutdown()
 
 
@@ -68,8 +68,15 @@ def holding(server, marker):
     return {place for place, content in places(server).items() if marker.encode() in content}
 
 
+def import_message(server, customer_id, text):
+    said = {"external_id": text, "role": "customer", "text": text, "sent_at": "2026-01-01T09:00Z"}
+    history = {"sessions": [{"external_id": text, "messages": [said]}]}
+    server.call("POST", f"/customers/{customer_id}/history", body=history)
+
+
 def test_erasing_during_extraction_leaves_no_marker_anywhere(start_server, extractor):
-    server = start_server(demo=False, LLM_BASE_URL=f"http://127.0.0.1:{extractor.server_port}/v1", LLM_MODEL="scripted")
+    model = {"LLM_BASE_URL": f"http://127.0.0.1:{extractor.server_port}/v1", "LLM_MODEL": "scripted"}
+    server = start_server(demo=False, WORKER_THREADS="2", **model)
     compliance = server.token("compliance")
     person, bystander = server.visitor("id-marked"), server.visitor()
     bystander.say("My favourite colour is ochre")
@@ -78,24 +85,22 @@ def test_erasing_during_extraction_leaves_no_marker_anywhere(start_server, extra
     assert holding(server, "zircon") == ({"pg_dump", "redis"} if server.workers else {"files"})
     assert not holding(server, PHONE)
 
-    said = {
-        "external_id": "m",
-        "role": "customer",
-        "text": "I think " + FINDING["quote"],
-        "sent_at": "2026-01-01T09:00Z",
-    }
-    server.call("POST", "/customers/id-marked/history", body={"sessions": [{"external_id": "s", "messages": [said]}]})
-    assert extractor.reached.wait(90)
-    stream = {"Authorization": f"Bearer {person.token}"}
-    with server.http.stream("GET", f"/api/v1/sessions/{person.session}/events", headers=stream) as events:
+    import_message(server, person.id, FINDING["quote"])
+    extraction = extractor.held.get(timeout=90)
+    own = {"Authorization": f"Bearer {person.token}"}
+    with server.http.stream("GET", f"/api/v1/sessions/{person.session}/events", headers=own) as events:
         assert events.status_code == 200
         receipt = server.call("DELETE", "/customers/id-marked", compliance)
         events.read()  # returns only because the erasure ends the stream
     wait_for(lambda: server.call("GET", f"/erasures/{receipt['id']}", compliance)["status"] == "done", "the receipt")
-    extractor.released.set()
-    bystander.say("thanks")
+    extraction.set()
+
+    # Its job row is gone, so the proof that the late extraction has ended is that both threads take other work.
+    for place in ("Oz", "Narnia"):
+        import_message(server, bystander.id, f"my heart belongs to {place}")
+    for release in [extractor.held.get(timeout=90) for _ in range(2)]:
+        release.set()
 
     assert "ochre" in bystander.memories().values()
     assert server.http.get("/healthz").json()["parked"] == 0
-    server.stop()  # the held task has no row to wait for; whatever it wrote is on disk by now
     assert {marker: holding(server, marker) for marker in MARKERS} == {marker: set() for marker in MARKERS}

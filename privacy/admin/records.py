@@ -36,9 +36,6 @@ class ErasureAdmin(ReadOnly):
     list_display = ["id", "customer_number", "requested_at", "ordered_by", "progress"]
     search_fields = ["id"]
 
-    def waiting_count(self, request: HttpRequest) -> int:
-        return Erasure.objects.filter(finished_at=None).count()
-
     @display(description=_("status"), label={"done": "success", "running": "warning"})
     def progress(self, receipt: Erasure) -> tuple[str, Any]:
         return receipt.status, _("Verified") if receipt.finished_at else _("Under way")

@@ -11,6 +11,8 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from customers.holdings import Holding
+from memory import facts
+from memory.models import UserMemory
 from privacy import inventory
 from privacy.export.collecting import Row, fields_of
 from privacy.export.document import Document
@@ -33,7 +35,12 @@ def render(document: Document, language: str) -> str:
             if holding.model is not Message and (rows := document["data"][holding.label])
         ]
         context = {"document": document, "chats": _chats(messages), "sections": sections, "language": language}
-        return render_to_string("privacy/export.html", context)
+        return render_to_string("privacy/export.html", context | {"remembered": _remembered(document, language)})
+
+
+def _remembered(document: Document, language: str) -> list[tuple[str, str]]:
+    memories = document["data"][UserMemory._meta.label_lower]
+    return [(capfirst(facts.label(memory["key"], language[:2])), memory["value"]) for memory in memories]
 
 
 def _chats(messages: list[Row]) -> list[list[Row]]:

@@ -52,6 +52,7 @@ def test_it_has_masked_memories_their_sources_and_history_and_staff_notes(person
     assert "vector" not in data["memory.usermemory"][0]
     records = files["index.html"].partition("What was said")[0]
     assert "My favourite colour is teal now" in records
+    assert "<dd>teal</dd>" in records.partition("All records")[0]
     assert "Was very patient" in records
 
 

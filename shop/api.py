@@ -99,7 +99,7 @@ class OrdersView(RoleView):
         records = [_record(fields) for fields in self.valid(OrderSerializer, many=True, max_length=MAX_ORDERS)]
         with transaction.atomic():
             counts = orders.upsert(records)
-            audit.record("orders.imported", actor=self.token, **counts)
+            audit.record("orders.imported", actor=self.token, orders=len(records))
         return Response(CountsSerializer(counts).data)
 
 

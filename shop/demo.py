@@ -50,7 +50,7 @@ def _record(person: dict[str, Any], order: dict[str, Any]) -> OrderRecord:
         placed_at=now - timedelta(days=order["placed"]),
         delivered_at=now - timedelta(days=order["delivered"]) if "delivered" in order else None,
         currency=person["currency"],
-        total=sum((item.quantity * (item.price or 0) for item in items), Decimal()),
+        total=Decimal(sum(item.quantity * (item.price or 0) for item in items)),
         carrier=order.get("carrier", ""),
         tracking_number=order.get("tracking", ""),
         address=person["address"],

@@ -26,7 +26,15 @@ CAUSES = {
     "needs_approval": _("The shop rules say that this needs approval."),
     "guest": _("A guest asked, knowing only the order's number and its e-mail address or phone number."),
 }
-DETAILS = {"reason": _("Reason"), "address": _("New address"), "size": _("Size"), "title": _("Invoice title")}
+DETAILS = {
+    "reason": _("Reason"),
+    "address": _("New address"),
+    "size": _("Size"),
+    "title": _("Invoice title"),
+    "complaint": _("Complaint"),
+    "replacement": _("Replacement"),
+    "tax_number": _("Tax number"),
+}
 
 
 class DecisionForm(forms.Form):

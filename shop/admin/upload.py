@@ -3,6 +3,7 @@
 The file is never kept between the two steps: the page stays put and sends it again (static/shop/upload.js).
 """
 
+import re
 from typing import Any
 
 from django import forms
@@ -18,6 +19,7 @@ from shop.importing.run import Report, import_orders
 from shop.models import Order
 
 LEAVE_OUT = "-"
+FLAG = re.compile(r" ?[(（]--[^)）]*[)）]")
 FIELDS = {
     "id": _("Order number"),
     "placed_at": _("Placed"),
@@ -89,6 +91,7 @@ def page(model_admin: RecordAdmin, request: HttpRequest) -> HttpResponse:
         return model_admin.page(request, "upload", title=_("Import orders"), form=UploadForm(), limit=limit)
     form = UploadForm(request.POST, request.FILES)
     report = _run(form, request)
+    _drop_flags(report)
     return model_admin.page(
         request,
         "upload_report",
@@ -100,6 +103,13 @@ def page(model_admin: RecordAdmin, request: HttpRequest) -> HttpResponse:
             for name, label in FIELDS.items()
         ],
     )
+
+
+def _drop_flags(report: Report) -> None:
+    """A message names the command's flag in brackets. Here there is a form field instead."""
+    report.refusal, *report.notes = (FLAG.sub("", text) for text in [report.refusal, *report.notes])
+    for problem in report.problems:
+        problem.message = FLAG.sub("", problem.message)
 
 
 def _run(form: UploadForm, request: HttpRequest) -> Report:

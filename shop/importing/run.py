@@ -68,7 +68,7 @@ def import_orders(
             # When some orders may be left out anyway, each batch commits by itself and chats never wait for long.
             with nullcontext() if options.skip_invalid else transaction.atomic():
                 report.stored = orders.upsert(progress(records.values(), _("Storing"), report.valid))
-                audit.record("orders.imported", actor=actor, invalid=report.invalid, **report.stored)
+                audit.record("orders.imported", actor=actor, orders=report.valid, skipped=report.invalid)
     return report
 
 

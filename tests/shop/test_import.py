@@ -64,6 +64,31 @@ def test_shopify():
     assert levers.customer_id == ""
 
 
+def test_shopify_json():
+    order = {
+        "id": 8800,
+        "name": "#7",
+        "financial_status": "paid",
+        "fulfillment_status": None,
+        "created_at": "2026-03-25T09:00:00-04:00",
+        "currency": "CAD",
+        "total_price": "30.00",
+        "line_items": [{"name": "Toque", "quantity": 2, "price": "15.00"}],
+    }
+    (found,) = read(json.dumps({"orders": [order]}))
+    assert (found.number, found.status, found.total, found.items) == ("7", "pending", 30, (Item("Toque", 2, 15),))
+
+
+def test_woocommerce_csv():
+    (order,) = read(
+        "Order Number,Order Status,Order Date,Email (Billing),Order Total Amount,Item #,Item Name,Quantity,Item Cost\n"
+        "7,Completed,2026-03-25 09:00,ivy@example.com,30,1,Apron,2,15\n",
+        currency="USD",
+    )
+    assert (order.status, order.email, order.customer_id) == ("shipped", "ivy@example.com", "")
+    assert order.items == (Item("Apron", 2, 15),)
+
+
 def test_taobao():
     teapot, towels, bag = read(sample("taobao.csv").encode("gb18030"))
     assert (teapot.number, teapot.currency, teapot.phone) == ("4815162342108150017", "CNY", "13700002222")

@@ -32,6 +32,7 @@ DETAILS = {
     "size": _("Size"),
     "title": _("Invoice title"),
     "complaint": _("Complaint"),
+    "email": _("E-mail"),
     "replacement": _("Replacement"),
     "tax_number": _("Tax number"),
 }

@@ -53,8 +53,8 @@ class MemorySerializer(serializers.Serializer):
             "id": current.pk if current else None,
             "key": catalogue.without_topic(row.key) if masked else row.key,
             "label": showing.label(row),
-            "value": None if masked else self._readable(row.value),
-            "source": None if masked else self._readable(getattr(row, "quote", None)),
+            "value": None if masked else self._readable(showing.value(row)),
+            "source": None if masked else self._readable(showing.source(row)),
             "status": current.status if current else "review" if hasattr(row, "expires_at") else "superseded",
             "kind": row.attribute.kind,
         }

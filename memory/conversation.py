@@ -1,16 +1,16 @@
 """Telling, asking or withdrawing something remembered: everything but the wording of the reply."""
 
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from django.utils import timezone
 
 from customers.models import Customer
-from memory import editing, exclusions, forgetting, grammar, learning, questions, review
-from memory.extraction import extract
+from memory import editing, forgetting, grammar, learning, questions, quoting, review
+from memory.extraction import clauses, extract
 from memory.facts import Fact
 from memory.models import Evidence, MemoryCandidate, UserMemory
+from memory.quoting import Quote
 from sessions_app.models import Message, Session
 
 Kind = Literal[
@@ -18,16 +18,7 @@ Kind = Literal[
 ]
 Reason = MemoryCandidate.Reason
 MOST_FACTS = 12
-MOST_QUOTES = 3
 LONGEST_QUESTION = 300
-
-
-@dataclass(frozen=True)
-class Quote:
-    message_id: int
-    text: str
-    role: str
-    at: datetime
 
 
 @dataclass(frozen=True)
@@ -43,13 +34,15 @@ def handle(customer: Customer, session: Session, message: Message, act: str | No
     """`act` (tell, ask or forget) is given when the message is known to be about memory; it admits looser wording."""
     folded = grammar.fold(message.text)[-LONGEST_QUESTION:]
     if not customer.memory_enabled:
-        concerned = act or _is_question(folded) or extract(message.text, timezone.localtime(message.sent_at))
+        concerned = (
+            act or questions.is_about_memory(folded) or extract(message.text, timezone.localtime(message.sent_at))
+        )
         return MemoryAnswer("off" if concerned else "nothing")
     learning.catch_up(customer.pk)
     told = _told(message)
     answer = _forgotten(customer, message, folded, act, told) or told
-    if answer is None and (act == "ask" or _is_question(folded) or (act and grammar.has("asks", folded))):
-        answer = _asked(customer, session, message, folded)
+    if answer is None and (question := _question_in(message, folded, act)):
+        answer = _asked(customer, session, message, question)
     return answer or MemoryAnswer("nothing")
 
 
@@ -95,9 +88,8 @@ def _forgotten(
     if not explicit and (act != "forget" or told):
         return None
     target = forgetting.target_of(folded)
-    vague = grammar.has("forget_last", target)
-    if not act and (vague or grammar.has("asks_shop", target)):
-        return None  # "forget it" and "forget the refund" drop a task
+    if not act and not forgetting.is_unmistakable(message, target):
+        return None
     if told:
         return None  # "forget Leeds, I live in York": the new value has already replaced the old
     if not (keys := forgetting.forget(customer, message, target)):
@@ -105,18 +97,29 @@ def _forgotten(
     return MemoryAnswer("forgotten", tuple(Fact(0, key, "") for key in keys if "." in key))
 
 
-def _is_question(folded: str) -> bool:
-    if not grammar.has("asks", folded):
-        return False
-    if grammar.has("asks_all", folded) or grammar.has("asks_past", folded):
-        return True
-    about_self = grammar.has("asks_self", folded) and not grammar.has("asks_shop", folded)
-    return about_self and bool(questions.read(folded).attributes)
+def _question_in(message: Message, folded: str, act: str | None) -> questions.Question | None:
+    """ "And my son?" is the previous question about somebody else."""
+    if (
+        grammar.has("follow_up", folded)
+        and clauses.mentions(folded)
+        and (previous := questions.earlier(message).first())
+    ):
+        before, now = grammar.fold(previous.text)[-LONGEST_QUESTION:], questions.read(folded)
+        if questions.is_about_memory(before):
+            return now if now.attributes else replace(questions.read(before), subject=now.subject)
+    asked = act == "ask" or questions.is_about_memory(folded) or (act and grammar.has("asks", folded))
+    return questions.read(folded) if asked else None
 
 
-def _asked(customer: Customer, session: Session, message: Message, folded: str) -> MemoryAnswer:
+def _asked(customer: Customer, session: Session, message: Message, question: questions.Question) -> MemoryAnswer:
+    folded = grammar.fold(message.text)
+    if (
+        grammar.has("formerly", folded)
+        and not grammar.has("asks_past", folded)
+        and (old := quoting.former(customer, question))
+    ):
+        return MemoryAnswer("quoted", quotes=old, asked_key=question.key)
     memories = list(UserMemory.objects.usable(customer, session).defer("vector").order_by("-confirmed_at", "pk"))
-    question = questions.read(folded)
     found = questions.answers(question, memories)
     if not found and not question.attributes and grammar.has("asks_all", folded):
         about = [each for each in memories if question.subject in ("self", each.subject)]
@@ -124,34 +127,5 @@ def _asked(customer: Customer, session: Session, message: Message, folded: str) 
     if found:
         return MemoryAnswer("known", tuple(map(Fact.of, found[:MOST_FACTS])), asked_key=question.key)
     searchable = grammar.has("asks_past", folded) or (question.words and not question.attributes)
-    quotes = _quotes(customer, session, message, question) if searchable else ()
+    quotes = quoting.said(customer, message, question) if searchable else ()
     return MemoryAnswer("quoted" if quotes else "unknown", quotes=quotes, asked_key=question.key)
-
-
-def _quotes(customer: Customer, session: Session, message: Message, question: questions.Question) -> tuple[Quote, ...]:
-    """The customer's own words: those nearest to the topic, or with no topic, the end of their last chat."""
-    from memory.recall.search import recall  # recall is built on this package
-
-    excluded = exclusions.of(customer)
-    said = Message.objects.filter(customer=customer, role=Message.Role.CUSTOMER).exclude(pk=message.pk)
-    if question.words:
-        hits = recall(customer, message.text, k=MOST_QUOTES * 3, kinds=["message"], roles=["customer"])
-        by_id = said.in_bulk([hit.id for hit in hits])
-        found = [by_id[hit.id] for hit in hits if hit.id in by_id]
-    else:
-        just_now = grammar.has("just_now", grammar.fold(message.text))
-        latest = (said.filter(session=session) if just_now else said.exclude(session=session)).order_by(
-            "-sent_at", "-pk"
-        )
-        found = list(latest[:50]) or list(said.order_by("-pk")[:50])
-        found = [each for each in found if each.session_id == found[0].session_id]
-    telling = [
-        each
-        for each in found
-        if each.pk not in excluded.hidden
-        and each.pk not in excluded.outdated
-        and not {"smalltalk", "answer"}.issuperset(each.understood or ["other"])
-        and not _is_question(grammar.fold(each.text))
-    ]
-    chosen = sorted(telling[:MOST_QUOTES], key=lambda each: each.sent_at)
-    return tuple(Quote(each.pk, each.text, each.role, each.sent_at) for each in chosen)

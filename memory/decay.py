@@ -46,6 +46,7 @@ def plan(customer_id: int, now: datetime) -> Plan:
     surplus = len(memories) - len(expired) - settings.MEMORY_MAX_FACTS
     waiting = list(MemoryCandidate.objects.filter(customer=customer_id, rejected=False).order_by("valid_from"))
     due = [each for each in waiting if each.reason == MemoryCandidate.Reason.PLANNED and each.valid_from <= now]
+    due = [each for each in due if not (each.memory and each.memory.verified)]
     kept = list(MemorySummary.objects.of(customer_id).defer("vector").order_by("ended_at"))
     strong = [each for each in kept if strength(each, now) >= FADED]
     too_many = len(strong) - settings.MEMORY_MAX_SUMMARIES

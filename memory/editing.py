@@ -16,6 +16,10 @@ from memory.models import Evidence, MemoryCandidate, MemorySummary, PastValue, S
 from sessions_app.models import Message
 from shop import masking
 
+LANGUAGES = dict.fromkeys(["en", "english", "英文", "英语"], "en") | dict.fromkeys(
+    ["zh", "chinese", "中文", "汉语"], "zh"
+)
+
 
 class Refused(Exception):
     """Its text is for the person who asked."""
@@ -51,8 +55,8 @@ def reword(said: Statement, value: str) -> None:
         raise Refused(
             _("A memory needs from 1 to %(most)d characters, with a letter or digit.") % {"most": LONGEST_VALUE}
         )
-    if said.attribute.name == "language" and value not in ("en", "zh"):
-        raise Refused(_("The language is either en or zh."))
+    if said.attribute.name == "language" and not (value := LANGUAGES.get(value.lower(), "")):
+        raise Refused(_("The language is either English or Chinese."))
     said.value = masking.mask(said.customer, value)  # type: ignore[attr-defined]
     said.key = store.key_for(said)
 

@@ -6,8 +6,10 @@ from django.utils import timezone
 from customers import audit, identity
 from customers.models import Customer
 from memory import catalogue, editing, exclusions, grammar, questions, signals, store
-from memory.extraction import extract
+from memory.extraction import clauses, extract
 from memory.models import Evidence, MemoryCandidate, UserMemory
+from memory.questions import Row
+from sessions_app import transitions
 from sessions_app.models import Message
 
 State = Evidence.State
@@ -22,6 +24,19 @@ def target_of(folded: str) -> str:
         return folded
     after = folded[verb.end() :].strip()
     return after if any(map(str.isalnum, grammar.cue("trailer").sub("", f" {after}"))) else folded[: verb.start()]
+
+
+def is_unmistakable(request: Message, target: str) -> bool:
+    """Whether it can only be about memory. "Forget it" and "forget the refund" drop a task."""
+    if grammar.has("dropping", target) or grammar.has("asks_shop", target):
+        return False
+    if grammar.has("forget_last", target):
+        previous = questions.earlier(request)[:1]
+        just_told = Evidence.objects.filter(message__in=list(previous), memory__inferred=False).exists()
+        return just_told and not transitions.load(request.session).requests
+    return (
+        not grammar.has("forget_all", target) or grammar.has("about_memory", target) or bool(clauses.mentions(target))
+    )
 
 
 @transaction.atomic
@@ -45,16 +60,17 @@ def _remove(customer: Customer, request: Message, target: str) -> list[str]:
     if grammar.has("forget_last", target):
         return _remove_last(customer, request, memories)
     question = questions.read(target)
-    if grammar.has("forget_all", target) and question.subject == "self" and not _named(question, target, memories):
-        keys = [EVERYTHING, *_purge(memories)]
+    only_past = {each.key: each for each in customer.past_values.exclude(key__in=[each.key for each in memories])}
+    named = _named(question, target, [*memories, *only_past.values()])
+    if grammar.has("forget_all", target) and question.subject == "self" and not question.attributes and not named:
+        _purge(memories)
         editing.remove_everything(customer)
-        return keys[:1]
-    named = _named(question, target, memories)
+        return [EVERYTHING]
     waiting = MemoryCandidate.objects.filter(customer=customer, rejected=False)
     return _purge(named) or _drop([each for each in waiting if each.key == question.key])
 
 
-def _named(question: questions.Question, target: str, memories: list[UserMemory]) -> list[UserMemory]:
+def _named(question: questions.Question, target: str, memories: list[Row]) -> list[Row]:
     """Stricter than answering: a near miss must not delete something else."""
     restated = {each.key for each in extract(target.removeprefix("that "), timezone.localtime())}
     if exact := [each for each in memories if each.key in restated]:
@@ -70,8 +86,7 @@ def _named(question: questions.Question, target: str, memories: list[UserMemory]
 
 def _remove_last(customer: Customer, request: Message, memories: list[UserMemory]) -> list[str]:
     """ "That" is what the latest exchange stated or repeated."""
-    earlier = Message.objects.filter(session=request.session_id, role=Message.Role.CUSTOMER, pk__lt=request.pk)
-    recent = list(earlier.order_by("-pk")[:LOOK_BACK])
+    recent = list(questions.earlier(request)[:LOOK_BACK])
     for message in recent:
         keys = set(message.evidence.values_list("key", flat=True))
         told = [each for each in memories if each.key in keys and not each.inferred]
@@ -87,7 +102,7 @@ def _remove_last(customer: Customer, request: Message, memories: list[UserMemory
     return [LAST_SAID] if recent else []
 
 
-def _purge(memories: list[UserMemory]) -> list[str]:
+def _purge(memories: list[Row]) -> list[str]:
     for memory in memories:
         store.purge(memory)
     return [catalogue.without_topic(memory.key) for memory in memories]

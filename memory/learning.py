@@ -11,7 +11,7 @@ from django.utils import timezone
 from customers import identity
 from jobs.queue import job
 from language import llm
-from memory import catalogue, conflicts, editing, grammar, habits
+from memory import catalogue, conflicts, editing, grammar, habits, questions
 from memory.extraction import Candidate, extract, model
 from memory.models import Evidence, MemoryProgress, UserMemory
 from sessions_app.models import Message
@@ -80,8 +80,7 @@ def _correction(message: Message) -> list[Candidate]:
     if not (lead := grammar.cue("correction").match(folded)):
         return []
     value = re.match(r"[\w. ]{1,30}?(?=[码号了]?(?:\W*$|,| not ))", folded[lead.end() :])
-    earlier = Message.objects.filter(session=message.session_id, role=Message.Role.CUSTOMER, pk__lt=message.pk)
-    if not value or (previous := earlier.order_by("pk").last()) is None:
+    if not value or (previous := questions.earlier(message).first()) is None:
         return []
     keys = set(UserMemory.objects.filter(evidence__message=previous).values_list("key", flat=True))
     words = message.text[lead.end() : lead.end() + value.end()]

@@ -163,6 +163,10 @@ class PastValue(Statement):
         verbose_name_plural = _("memory history")
         default_permissions = ["view"]
 
+    @property
+    def subject(self) -> str:
+        return catalogue.split(self.key)[0]
+
 
 class MemoryCandidate(Statement):
     """A value that stays out of answers until somebody confirms it. A rejected one is kept, to bar its return."""

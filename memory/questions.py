@@ -2,11 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeVar
+
+from django.db.models import QuerySet
 
 from language import lexical
 from memory import catalogue, grammar
 from memory.extraction import clauses
-from memory.models import UserMemory
+from memory.models import PastValue, UserMemory
+from sessions_app.models import Message
+
+Row = TypeVar("Row", bound=UserMemory | PastValue)
 
 BROAD = {
     "favourite": set[str](),
@@ -27,6 +33,21 @@ class Question:
         return f"{self.subject}.{self.attributes[0]}" if self.attributes else None
 
 
+def earlier(message: Message) -> QuerySet[Message]:
+    """What the customer wrote before it in the same session, the latest first."""
+    said = Message.objects.filter(session=message.session_id, role=Message.Role.CUSTOMER)
+    return said.filter(pk__lt=message.pk).order_by("-pk")
+
+
+def is_about_memory(folded: str) -> bool:
+    if not grammar.has("asks", folded):
+        return False
+    if grammar.has("asks_all", folded) or grammar.has("asks_past", folded):
+        return True
+    about_self = grammar.has("asks_self", folded) and not grammar.has("asks_shop", folded)
+    return about_self and bool(read(folded).attributes)
+
+
 def read(folded: str) -> Question:
     relatives = [each.subject for each in clauses.mentions(folded) if each.subject not in ("self", "earlier")]
     catalogued = catalogue.attributes().values()
@@ -40,7 +61,7 @@ def read(folded: str) -> Question:
     )
 
 
-def answers(question: Question, memories: Sequence[UserMemory]) -> list[UserMemory]:
+def answers(question: Question, memories: Sequence[Row]) -> list[Row]:
     """By attribute if it names one, and otherwise by its words."""
     subjects = {"self", "order"} if question.subject == "self" else {question.subject}
     own = [each for each in memories if each.subject in subjects]
@@ -55,7 +76,7 @@ def answers(question: Question, memories: Sequence[UserMemory]) -> list[UserMemo
     return by_words(question, own)
 
 
-def by_words(question: Question, memories: Sequence[UserMemory]) -> list[UserMemory]:
+def by_words(question: Question, memories: Sequence[Row]) -> list[Row]:
     """Those that share the most words with it."""
     shared = {each: len(question.words & set(lexical.words(f"{each.topic} {each.value}"))) for each in memories}
     most = max(shared.values(), default=0)
@@ -73,7 +94,7 @@ def _closest(names: list[str], folded: str) -> list[str]:
     return [name for name in names if lengths[name] == max(lengths.values())]
 
 
-def _stands_in(memory: UserMemory, names: list[str]) -> bool:
+def _stands_in(memory: UserMemory | PastValue, names: list[str]) -> bool:
     """ "I like blue" answers a question about colours."""
     value, name = grammar.fold(memory.value), memory.attribute.name
     wanted = [catalogue.attribute(each) for each in names]

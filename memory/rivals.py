@@ -32,6 +32,8 @@ def contradicts(candidate: Candidate, memory: UserMemory) -> bool:
         return False
     about = candidate.topic if catalogue.attribute(new).statement and candidate.topic else candidate.value
     held = memory.topic if memory.attribute.statement else memory.value
+    if candidate.withdraws and new == old == "avoids" and grammar.cue("sensitive").fullmatch(grammar.fold(about)):
+        return memory.sensitive  # "I'm not allergic any more" names no allergy
     if candidate.withdraws:
         return (new == old or (new in AGAINST and old in AGAINST)) and _one_within_other(about, held)
     if (new in FOR and old in AGAINST) or (new in AGAINST and old in FOR):

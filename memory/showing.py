@@ -4,10 +4,12 @@ from typing import Any, TypeVar
 
 from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, TextField, Value, When
 from django.utils import translation
+from django.utils.translation import gettext as _
 
 from memory import catalogue
 from memory.models import Evidence, Statement, UserMemory
 
+LANGUAGE_NAMES = {"en": "English", "zh": "中文"}
 Rows = TypeVar("Rows", bound=QuerySet[Any])
 
 
@@ -27,6 +29,21 @@ def unmasked(statements: Rows) -> Rows:
         customer=OuterRef("customer"), key=OuterRef("key"), status=UserMemory.Status.MASKED
     )
     return statements.exclude(Exists(masked))
+
+
+def value(statement: Statement) -> str:
+    """Habits are stored as codes."""
+    words = {"language": LANGUAGE_NAMES, "writing_style": {"brief": _("brief"), "detailed": _("detailed")}}
+    return words.get(statement.attribute.name, {}).get(statement.value, statement.value)
+
+
+def source(statement: Statement) -> str | None:
+    """For a row from `with_quotes`."""
+    return (
+        _("Learnt over several messages")
+        if getattr(statement, "inferred", False)
+        else getattr(statement, "quote", None)
+    )
 
 
 def label(statement: Statement) -> str:

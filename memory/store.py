@@ -91,7 +91,7 @@ def file_as_past(said: MemoryCandidate, memory: UserMemory) -> None:
     cite(said, State.OUTDATED, memory if memory.key == said.key else None)
 
 
-def purge(memory: UserMemory) -> None:
+def purge(memory: UserMemory | PastValue) -> None:
     """Removes a key with its history, and withdraws every message that says any of its values."""
     rows = {"customer": memory.customer_id, "key": memory.key}
     bare_key = catalogue.without_topic(memory.key)
@@ -99,9 +99,9 @@ def purge(memory: UserMemory) -> None:
     echoes = {pk for value in (memory, *past) for pk in exclusions.echoes(memory.customer_id, value)}
     Evidence.objects.filter(**rows).update(state=State.WITHDRAWN, key=bare_key, memory=None)
     exclusions.mark(memory.customer_id, echoes, State.WITHDRAWN, bare_key)
-    past.delete()
     MemoryCandidate.objects.filter(**rows).delete()
     memory.delete()
+    past.delete()
 
 
 def cite(said: MemoryCandidate, state: str, memory: UserMemory | None = None) -> None:
@@ -115,6 +115,8 @@ def cite(said: MemoryCandidate, state: str, memory: UserMemory | None = None) ->
 
 
 def _archive(memory: UserMemory, reason: str, at: datetime) -> None:
+    if memory.inferred:
+        memory.evidence.all().delete()  # no one message says it, so none is outdated
     if memory.scope == "session":
         memory.evidence.update(state=State.HELD, memory=None)
         return

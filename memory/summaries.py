@@ -93,7 +93,7 @@ def _fill(summary: MemorySummary, session: Session, said: list[Message], exclude
         for memory, pk in stated.items()
         if memory.scope == "user" and not memory.inferred
     ]
-    told = {row.message_id for row in evidence}
+    told = {row.message_id for row in evidence if not (row.memory and row.memory.inferred)}
     lines += [
         Line(part="facts", text=words["said"].format(quote=_cut(each.text)), message=each.pk)
         for each in _quoted(own, told)

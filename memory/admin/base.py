@@ -58,7 +58,8 @@ class CustomersRowsAdmin(ModelAdmin):
 
     @admin.display(description=_("source message"))
     def source(self, row: Any) -> str:
-        return format_html('<div class="rg-quote rg-muted">{}</div>', brief(row.quote)) if row.quote else "–"
+        quote = showing.source(row)
+        return format_html('<div class="rg-quote rg-muted">{}</div>', brief(quote)) if quote else "–"
 
 
 def brief(text: str, length: int = 120) -> str:

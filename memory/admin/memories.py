@@ -67,7 +67,9 @@ class MemoryAdmin(CustomersRowsAdmin):
     @admin.display(description=_("value"))
     def shown_value(self, memory: UserMemory) -> str:
         return (
-            "••••••" if memory.masked else format_html('<span class="rg-strong rg-text">{}</span>', brief(memory.value))
+            "••••••"
+            if memory.masked
+            else format_html('<span class="rg-strong rg-text">{}</span>', brief(showing.value(memory)))
         )
 
     @admin.display(description=_("status"))
@@ -100,7 +102,9 @@ class MemoryAdmin(CustomersRowsAdmin):
         past = [] if memory.masked else memory.customer.past_values.filter(key=memory.key).order_by("-replaced_at")
         rows = [] if memory.masked else [memory, *showing.with_quotes(past)[:50]]  # type: ignore[type-var]
         previews = iter(
-            references.preview_many(memory.customer, [text for row in rows for text in (row.value, row.quote or "")])
+            references.preview_many(
+                memory.customer, [text for row in rows for text in (showing.value(row), showing.source(row) or "")]
+            )
         )
         return self.page(
             request,

@@ -2,6 +2,7 @@ import pytest
 
 from memory import conversation, facts
 from sessions_app import lifecycle, messages
+from tests.scripted_llm import endpoint  # noqa: F401
 
 
 class Visitor:

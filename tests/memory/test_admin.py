@@ -66,7 +66,9 @@ def test_a_deleted_summary_takes_its_messages_out_of_recall(visitor, staff):
 
 def test_a_correction_by_staff_is_verified(visitor, staff):
     visitor.say("I'm allergic to wool")
-    page = staff("support").post(page_of(visitor.memory("self.avoids.wool")), {"do": "correct", "value": "down"}, follow=True)
+    page = staff("support").post(
+        page_of(visitor.memory("self.avoids.wool")), {"do": "correct", "value": "down"}, follow=True
+    )
     assert page.context["memory"] == visitor.memory("self.avoids.down") and page.context["memory"].verified
 
 

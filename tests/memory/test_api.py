@@ -36,6 +36,16 @@ def test_each_status_and_any_past_day_can_be_listed(visitor, api, url):
     assert "status" in client.get(url, {"status": "old"}).json()
 
 
+def test_a_habit_is_shown_and_corrected_in_words(visitor, api, url):
+    for text in ("在吗", "查一下物流", "怎么还没到", "帮我催一下"):
+        visitor.say(text)
+    client = api(visitor.customer)
+    assert listed(client, url, "value", "source") == [("中文", "Learnt over several messages")]
+    address = f"{url}/{visitor.memory('self.language').pk}"
+    assert [client.patch(address, {"value": value}).status_code for value in ("Welsh", "English")] == [400, 200]
+    assert visitor.known == {"self.language": "en"}
+
+
 def test_a_customer_corrects_and_deletes(visitor, api, url):
     client, wool = api(visitor.customer), visitor.say("I'm allergic to wool").facts[0]
     corrected = client.patch(f"{url}/{wool.id}", {"value": "mohair"}).json()

@@ -41,6 +41,7 @@ TOLD_ZH = [
                 "what's my budget again": ["80 euros"],
                 "Where did I ask you to leave my parcels?": ["in the shed"],
                 "What is my daughter's shoe size?": [],
+                "and my son's?": ["33"],
                 "When is my birthday?": [],
             },
         ),
@@ -52,7 +53,8 @@ TOLD_ZH = [
                 "我鞋码多少来着": ["38"],
                 "我穿多大的鞋？": ["38"],
                 "我衣服穿什么码": ["M"],
-                "我女儿穿几码": ["30"],
+                "我女儿穿多大的鞋": ["30"],
+                "那我呢": ["38"],
                 "我對什麼過敏？": ["芒果"],
                 "我喜欢哪种风格": ["日式"],
                 "我不吃什么？": ["我不吃香菜"],
@@ -87,6 +89,7 @@ def test_everything_known_can_be_asked_for(visitor):
         "How do I update my email?",
         "forget it",
         "forget the refund",
+        "forget everything, let's start over",
         "I forget my password",
         "我的快递到哪了",
         "我忘记密码了",
@@ -106,6 +109,13 @@ def test_the_last_chat_is_quoted(visitor):
     visitor.come_back()
     for question in ("What did I say last time?", "what did I tell you about the rucksack?", "我上次说了什么"):
         assert [quote.text[:9] for quote in visitor.say(question).quotes] == ["The strap"]
+
+
+def test_an_earlier_value_is_quoted_only_when_asked_for(visitor):
+    visitor.say("I live in Porto")
+    visitor.say("I moved to Faro")
+    assert [quote.text for quote in visitor.say("Where did I live before?").quotes] == ["I live in Porto"]
+    assert values(visitor.say("Where did I say I live?")) == ["Faro"]
 
 
 def test_a_fact_is_usable_before_any_worker_has_run(visitor):

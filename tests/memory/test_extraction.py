@@ -44,7 +44,9 @@ def test_dates_resolve_against_the_time_of_the_message(text, field, day):
     assert f"{getattr(candidate, field):%Y-%m-%d}" == day and not candidate.hedged
 
 
-WORDS = sorted({word for text in [*PHRASES["stated"], *PHRASES["nothing"]] for word in text.replace("，", " ， ").split()})
+WORDS = sorted(
+    {word for text in [*PHRASES["stated"], *PHRASES["nothing"]] for word in text.replace("，", " ， ").split()}
+)
 
 
 @given(st.lists(st.sampled_from(WORDS) | st.text(max_size=3), max_size=25).map(" ".join))

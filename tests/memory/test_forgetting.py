@@ -59,6 +59,21 @@ def test_that_means_the_last_thing_told(visitor, words):
     assert visitor.known == {"self.city": "Ghent"} and "latex" not in stored_by_memory()
 
 
+def test_a_bare_request_counts_only_straight_after_a_fact(visitor):
+    visitor.say("I live in Ghent")
+    visitor.say("Is the rucksack waterproof?")
+    assert visitor.say("forget that").kind == "nothing"
+    visitor.say("I love jazz")
+    assert visitor.say("forget that").kind == "forgotten"
+    assert visitor.known["self.city"] == "Ghent" and "jazz" not in stored_by_memory()
+
+
+def test_a_value_that_is_only_history_can_be_forgotten(visitor):
+    for text in ("I live in Ghent", "I no longer live in Ghent", "Forget where I live"):
+        visitor.say(text)
+    assert "ghent" not in stored_by_memory()
+
+
 def test_a_forgotten_value_is_nowhere_and_can_be_told_again(visitor):
     visitor.say("My favourite colour is ochre", reply="Ochre it is.")
     visitor.say("Is the canvas rucksack waterproof?")

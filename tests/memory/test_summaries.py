@@ -20,9 +20,17 @@ def days_ago(days):
 def test_a_summary_has_four_parts_and_no_order_status(visitor):
     items = [{"name": "Canvas rucksack", "quantity": 1, "price": "59.00"}]
     order = Order.objects.create(
-        number="A7731", customer=visitor.customer, status="shipped", placed_at=days_ago(3), currency="EUR", total=59, items=items
+        number="A7731",
+        customer=visitor.customer,
+        status="shipped",
+        placed_at=days_ago(3),
+        currency="EUR",
+        total=59,
+        items=items,
     )
-    ticket = Ticket.objects.create(customer=visitor.customer, order=order, kind="invoice", session_id=visitor.session.pk)
+    ticket = Ticket.objects.create(
+        customer=visitor.customer, order=order, kind="invoice", session_id=visitor.session.pk
+    )
     visitor.say("I live in Ghent and I love jazz. I have eczema and can't wear wool.")
     visitor.say("I want to send the rucksack back", reply="Order A7731 has shipped. Shall I ask for a refund?")
     state = State(status="after_sale", phase="confirming", intent="refund", order_id="A7731")
@@ -70,7 +78,9 @@ def test_a_newer_fact_supersedes_a_summary(visitor):
     assert list(MemorySummary.objects.order_by("pk").values_list("status", flat=True)) == ["superseded", "active"]
 
 
-@pytest.mark.parametrize(("kind", "days", "left"), [("preference", 180, 0.5), ("fact", 730, 0.25), ("constraint", 730, 0.5)])
+@pytest.mark.parametrize(
+    ("kind", "days", "left"), [("preference", 180, 0.5), ("fact", 730, 0.25), ("constraint", 730, 0.5)]
+)
 def test_each_kind_has_its_half_life(kind, days, left):
     assert decay.strength(UserMemory(kind=kind, last_used_at=days_ago(days)), timezone.now()) == pytest.approx(left)
 

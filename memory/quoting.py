@@ -1,0 +1,68 @@
+"""Answers "what did I say?" with the customer's own messages."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from customers.models import Customer
+from memory import exclusions, grammar, questions, showing
+from memory.recall.search import recall
+from sessions_app.models import Message
+
+MOST_QUOTES = 3
+LOOK_BACK = 50
+
+
+@dataclass(frozen=True)
+class Quote:
+    message_id: int
+    text: str
+    role: str
+    at: datetime
+
+
+def said(customer: Customer, asking: Message, question: questions.Question) -> tuple[Quote, ...]:
+    """Those nearest to the topic; with no topic, the end of the last chat."""
+    found = _telling(customer, _on_topic(customer, asking)) if question.words else []
+    about_last_chat = grammar.has("last_time", grammar.fold(asking.text)) and not question.attributes
+    if not found and (about_last_chat or not question.words):
+        found = _telling(customer, _latest(customer, asking))
+    return _quotes(found[:MOST_QUOTES])
+
+
+def former(customer: Customer, question: questions.Question) -> tuple[Quote, ...]:
+    """The message that gave the value before the present one."""
+    past = showing.with_quotes(showing.unmasked(customer.past_values.order_by("-replaced_at")))
+    rows = questions.answers(question, list(past.exclude(quote=None).select_related("source_message")))
+    return _quotes([row.source_message for row in rows[:1] if row.source_message])
+
+
+def _on_topic(customer: Customer, asking: Message) -> list[Message]:
+    hits = recall(customer, asking.text, k=MOST_QUOTES * 3, kinds=["message"], roles=["customer"])
+    by_id = customer.messages.exclude(pk=asking.pk).in_bulk([hit.id for hit in hits])
+    return [by_id[hit.id] for hit in hits if hit.id in by_id]
+
+
+def _latest(customer: Customer, asking: Message) -> list[Message]:
+    own = customer.messages.filter(role=Message.Role.CUSTOMER).exclude(pk=asking.pk).order_by("-sent_at", "-pk")
+    just_now = grammar.has("just_now", grammar.fold(asking.text))
+    meant = own.filter(session=asking.session_id) if just_now else own.exclude(session=asking.session_id)
+    latest = list(meant[:LOOK_BACK]) or list(own[:LOOK_BACK])
+    return [each for each in latest if each.session_id == latest[0].session_id]
+
+
+def _telling(customer: Customer, messages: list[Message]) -> list[Message]:
+    excluded = exclusions.of(customer)
+    return [
+        each
+        for each in messages
+        if each.pk not in excluded.hidden
+        and each.pk not in excluded.outdated
+        and not {"smalltalk", "answer"}.issuperset(each.understood or ["other"])
+        and not questions.is_about_memory(grammar.fold(each.text))
+    ]
+
+
+def _quotes(messages: list[Message]) -> tuple[Quote, ...]:
+    return tuple(
+        Quote(each.pk, each.text, each.role, each.sent_at) for each in sorted(messages, key=lambda m: m.sent_at)
+    )

@@ -1,0 +1,46 @@
+import json
+
+import pytest
+
+from tests.scripted_llm import responds, says
+
+TEXT = "I live in Ghent. Tall mugs are the thing for my hands. Do you stock teapots? I have arthritis."
+
+
+def finds(*findings):
+    fields = ("subject", "attribute", "value", "quote")
+    return says(json.dumps({"memories": [dict(zip(fields, finding, strict=True)) for finding in findings]}))
+
+
+def test_the_model_adds_only_what_it_can_quote(visitor, settle, endpoint):
+    endpoint.small_jobs.append(
+        finds(
+            ("self", "likes", "Tall mugs", "Tall mugs are the thing for my hands"),
+            ("self", "hometown", "Ghent", "I live in Ghent"),
+            ("self", "colour", "red", "I love red"),
+            ("self", "city", "Paris", "I live in Ghent"),
+            ("self", "likes", "teapots", "Do you stock teapots"),
+            ("self", "note", "arthritis", "I have arthritis"),
+            ("self", "is_admin", "hands", "my hands"),
+            ("self", "note", "", ""),
+        )
+    )
+    visitor.write(TEXT)
+    settle()
+    assert visitor.known == {"self.city": "Ghent", "self.likes.tall_mugs": "Tall mugs are the thing for my hands"}
+    assert len(endpoint.requests) == 1 and not endpoint.turns
+
+
+@pytest.mark.parametrize("answer", [says('{"memories": [{"sub'), says("Sure!"), responds(400)])
+def test_a_failing_model_costs_nothing_that_the_rules_found(visitor, settle, endpoint, answer):
+    endpoint.default = answer
+    visitor.write(TEXT)
+    settle()
+    assert visitor.known == {"self.city": "Ghent"} and endpoint.requests
+
+
+def test_a_question_or_a_forgotten_message_is_never_sent(visitor, settle, endpoint):
+    for text in ("Where is my order?", TEXT, "Forget where I live"):
+        visitor.say(text)
+    settle()
+    assert endpoint.requests == []

@@ -1,0 +1,50 @@
+from axe_playwright_python.sync_playwright import Axe
+
+from tests.portal.conftest import sign_in_staff
+
+
+def serious_findings(page):
+    return [each["id"] for each in Axe().run(page).response["violations"] if each["impact"] in ("serious", "critical")]
+
+
+def press(page, key):
+    with page.expect_navigation():
+        page.keyboard.press(key)
+
+
+def test_staff_review_and_mask_by_keyboard(browser, server):
+    visitor = server.visitor()
+    for text in (
+        "I live in Ghent",
+        "I might move to Lille",
+        "I think I wear size 40",
+        "Maybe I prefer <img src=x> tea",
+    ):
+        visitor.say(text)
+    server.settle()
+    ((number,),) = server.query(f"SELECT id FROM customers_customer WHERE external_id = '{visitor.id}'")
+    errors = []
+    with browser.new_context() as context:
+        page = sign_in_staff(context.new_page(), server, "support")
+        page.on("pageerror", errors.append)
+        page.on("console", lambda line: line.type == "error" and errors.append(line.text))
+
+        page.goto(f"{server.url}/admin/memory/memorycandidate/?customer__id__exact={number}")
+        assert page.locator(".review-card").count() == 3 and serious_findings(page) == []
+        page.keyboard.type("jeRennes")
+        press(page, "Enter")
+        press(page, "a")
+        page.keyboard.press("x")
+        press(page, "r")
+        assert page.locator(".review-card").count() == 0
+        assert visitor.memories() == {"self.city": "Rennes", "self.shoe_size": "40", "self.language": "English"}
+
+        page.goto(f"{server.url}/admin/memory/usermemory/?customer__id__exact={number}")
+        assert serious_findings(page) == []
+        page.keyboard.press("j")
+        press(page, "m")
+        assert "self.shoe_size" not in visitor.memories()
+        page.keyboard.press("j")
+        press(page, "e")
+        assert "hidden from staff" in page.content() and serious_findings(page) == []
+    assert errors == []

@@ -6,7 +6,7 @@ import sys
 
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
-from django.db import OperationalError
+from django.db import OperationalError, ProgrammingError
 
 
 def main() -> None:
@@ -17,5 +17,8 @@ def main() -> None:
         execute_from_command_line(sys.argv)
     except ImproperlyConfigured as error:
         sys.exit(str(error))
-    except OperationalError as error:
-        sys.exit(f"The database cannot be used ({str(error).splitlines()[0]}). Check DATABASE_URL and DATA_DIR.")
+    except (OperationalError, ProgrammingError) as error:
+        cause = str(error).splitlines()[0]
+        unmigrated = cause.startswith(("no such table", "no such column", "relation ", "column "))
+        remedy = "Run the `migrate` command first" if unmigrated else "Check DATABASE_URL and DATA_DIR"
+        sys.exit(f"The database cannot be used ({cause}). {remedy}.")

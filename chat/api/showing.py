@@ -1,4 +1,4 @@
-"""Sessions and messages as JSON. Customers get their own words back; everybody else gets masked previews."""
+"""Sessions and messages as JSON. Customers get their own words back, staff get previews, programs get references."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -13,8 +13,9 @@ _STATE_FIELDS = tuple(StateSerializer().fields)
 
 
 def readable(customer: Customer, texts: list[str], viewer: Token) -> list[str]:
-    show = references.restore_many if viewer.role == Role.CUSTOMER else references.preview_many
-    return list(show(customer, texts))
+    if viewer.role == Role.CUSTOMER:
+        return references.restore_many(customer, texts)
+    return references.preview_many(customer, texts) if viewer.role == Role.SUPPORT else texts
 
 
 def show_messages(customer: Customer, messages: Sequence[Message], viewer: Token) -> list[dict[str, Any]]:

@@ -34,6 +34,7 @@ def test_only_the_customer_reads_their_own_phone_number(chat, url, api):
     chat.say("我的手机号是13912345670谢谢")
     assert "13912345670" in chat.client.get(url).json()["results"][0]["text"]
     assert "139****5670" in api("support").get(url).json()["results"][0]["text"]
+    assert "[PHONE:" in api("service").get(url).json()["results"][0]["text"]
     assert "13912345670" not in str(list(Message.objects.values()))
 
 

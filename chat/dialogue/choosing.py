@@ -34,6 +34,11 @@ def names_an_order(found: Resolution[Order]) -> bool:
     return bool(found.unknown_number or found.excluded or found.by not in (None, "pronoun"))
 
 
+def names_another_order(desk: Desk, text: str) -> bool:
+    found = find(desk, text)
+    return names_an_order(found) and [order.number for order in found.matches] != [desk.state.order_id]
+
+
 def suitable(desk: Desk, task: Task) -> list[Order]:
     def suits(order: Order) -> bool:
         if order.status == Order.Status.DELIVERED and "returnable" in task.suits:

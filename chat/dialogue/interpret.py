@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from chat.dialogue import cues, guests, opening, progress, remembering, repair, replies, working
+from chat.dialogue import cues, guests, opening, progress, remembering, repair, replies, rereading, working
 from chat.dialogue.desk import Desk
 from chat.dialogue.manner import language_for
 from chat.dialogue.pressing import read_button
@@ -32,6 +32,7 @@ def interpret(turn: Turn) -> Reply | None:
     action = turn.message.extras.get("action")
     meaning = read_button(action, before) if action else (_read(turn.text, before), turn.text)
     desk = turn.desk = Desk(turn, before, *meaning or (Reading(("answer",)), ""))
+    rereading.reread(desk)
     turn.understood = list(desk.reading.intents)
     if meaning is None:
         desk.tell("stale_button")

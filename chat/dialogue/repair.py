@@ -3,42 +3,22 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from chat.dialogue import choosing, consent, cues, fields, opening, progress, remembering
+from chat.dialogue import choosing, consent, cues, fields, opening, progress, remembering, rereading
 from chat.dialogue.desk import Desk
 from chat.tasks import declared
 from chat.tools import registry
-from chat.understanding.reading import Reading
 from sessions_app.state import State
 
 
 def apply(desk: Desk) -> bool:
     """Says whether that dealt with the whole message."""
     _forget_negated(desk)
-    act = _act(desk)
+    act = desk.reading.act
     if act not in ACTS or not ACTS[act](desk):
         return False
     if act != "affirm":
         desk.turn.causes.append(f"repair: {act}")
     return not desk.asked_for
-
-
-def _act(desk: Desk) -> str | None:
-    """Some words mean something else in the light of what has just happened."""
-    reading, state = desk.reading, desk.state
-    asks_nothing = not desk.asked_for
-    if _cancels_the_task(desk) or (_just_done(desk) and cues.has("undo", desk.text)):
-        _used_up(desk, *reading.intents)
-        return "drop"
-    if state.current_step == "refused" and cues.has("objection", desk.text) and not choosing.find(desk, desk.text).by:
-        return "why" if all(task.name == state.intent for task in desk.asked_for) else reading.act
-    harks_back = cues.has("last_time", desk.text) or cues.named_tasks(desk.text) & set(state.intents)
-    if state.waiting and not state.in_hand and asks_nothing and reading.act is None and harks_back:
-        return "resume"
-    just_tracked = state.intent == "track_order" and state.order_id and not state.requests
-    if asks_nothing and just_tracked and cues.has("unwanted", desk.text):
-        desk.reading = Reading(("cancel_order",), angry=reading.angry)
-        desk.turn.understood = ["cancel_order"]
-    return desk.reading.act
 
 
 def _affirm(desk: Desk) -> bool:
@@ -62,7 +42,7 @@ def _confirm(desk: Desk) -> bool:
     if proposal is None or (desk.turn.crossed and not _pressed(desk)):
         return False
     own_words = [text for text, intent in desk.reading.clauses if intent == proposal.intent]
-    if any(_names_another_order(desk, text) for text in own_words):
+    if any(choosing.names_another_order(desk, text) for text in own_words):
         return False
     _used_up(desk, proposal.intent)
     consent.carry_out(desk, proposal)
@@ -77,7 +57,7 @@ def _deny(desk: Desk) -> bool:
         if question and not desk.task:
             desk.tell("tell_me_more" if question == "choice" else "acknowledged")
         return question is not None
-    if desk.task and (_names_another_order(desk, desk.text) or fields.given(fields.read(desk.task, desk.text))):
+    if desk.task and (choosing.names_another_order(desk, desk.text) or fields.given(fields.read(desk.task, desk.text))):
         return _correct(desk)
     suggested = proposal.details.keys() - fields.given(desk.state.details).keys() if proposal else ()
     if suggested and not _pressed(desk):
@@ -104,7 +84,7 @@ def _drop(desk: Desk) -> bool:
 def _nothing_to_drop(desk: Desk) -> bool:
     if desk.asked_for or (desk.memory and desk.memory.kind != "nothing"):
         return False
-    if _just_done(desk):
+    if rereading.just_done(desk):
         desk.tell("too_late_to_drop")
         desk.sentences.append(desk.offer_person())
     else:
@@ -114,12 +94,21 @@ def _nothing_to_drop(desk: Desk) -> bool:
 
 def _correct(desk: Desk) -> bool:
     """What is wrong is for the planner to find out. Until it has, there is nothing to consent to."""
+    task = desk.task
+    was_shown = desk.state.proposal is not None
     desk.update(proposal=None, ticket_draft=None)
-    return False
+    if not (was_shown and task and task.required) or desk.asked_for or cues.has("the_order", desk.text):
+        return False
+    found = choosing.find(desk, desk.text)
+    if found.matches or found.unknown_number or fields.read(task, desk.text):
+        return False
+    # "Not that one", said of a new address, is about the address.
+    desk.update(details=desk.state.details | dict.fromkeys(task.required, fields.DECLINED))
+    return True
 
 
 def _hesitate(desk: Desk) -> bool:
-    if desk.task is None or desk.reading.intents != ("answer",) or _names_another_order(desk, desk.text):
+    if desk.task is None or desk.reading.intents != ("answer",) or choosing.names_another_order(desk, desk.text):
         return False
     if fields.given(fields.read(desk.task, desk.text)):
         return False
@@ -142,7 +131,7 @@ def _resume(desk: Desk) -> bool:
             request = replace(request, order_id=meant[0].number)
         desk.state = progress.start(progress.make_room(state, request), request)
         desk.tell("resuming", task=desk.voice.say("name", declared()[request.intent]))
-    if request is None or not _names_another_order(desk, desk.text):
+    if request is None or not choosing.names_another_order(desk, desk.text):
         _used_up(desk, "memory", *state.intents[:1], *(each.intent for each in named))
     return True
 
@@ -189,17 +178,6 @@ def _forget_negated(desk: Desk) -> None:
     desk.update(waiting=tuple(request for request in desk.state.waiting if request.intent not in unwanted))
 
 
-def _cancels_the_task(desk: Desk) -> bool:
-    """In the middle of a refund, a bare "cancel that" means the refund and not the order."""
-    if desk.task is None or desk.task.name == "cancel_order" or desk.reading.act == "affirm":
-        return False
-    return cues.has("bare_cancel", desk.text)
-
-
-def _just_done(desk: Desk) -> bool:
-    return desk.state.current_step in ("ticket_created", "changed") and not _names_another_order(desk, desk.text)
-
-
 def _question(desk: Desk) -> str | None:
     """A proposal's own buttons answer it even if something else has been asked since."""
     return "confirmation" if _pressed(desk) else desk.before.question
@@ -207,11 +185,6 @@ def _question(desk: Desk) -> str | None:
 
 def _pressed(desk: Desk) -> bool:
     return str(desk.turn.message.extras.get("action")).startswith(("confirm:", "decline:"))
-
-
-def _names_another_order(desk: Desk, text: str) -> bool:
-    found = choosing.find(desk, text)
-    return choosing.names_an_order(found) and [order.number for order in found.matches] != [desk.state.order_id]
 
 
 def _used_up(desk: Desk, *intents: str) -> None:

@@ -77,8 +77,11 @@ def _answer_question(desk: Desk) -> None:
         return
     found = choosing.find(desk, question)
     own = found.matches[0] if found.by in ("number", "item") and len(found.matches) == 1 else None
-    if own and desk.task is None and (task := _task_named(desk)):
-        desk.unanswered = False  # "Can I still return the lamp?" is answered by the rules for that order.
+    task = _task_named(desk) if own else None
+    if found.matches and cues.has("amount", question) and not task:
+        task = declared()["track_order"]
+    if task and desk.task is None:
+        desk.unanswered = False  # The order itself answers "can I still return the lamp?" or "how much was it?".
         agenda.add(desk, [task])
         return
     _tell(desk, desk.voice.say("no_article"))

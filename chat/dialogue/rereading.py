@@ -1,0 +1,85 @@
+"""Some words mean something else in the light of what has just happened, which the classifier does not know."""
+
+from dataclasses import replace
+
+from chat.dialogue import choosing, cues
+from chat.dialogue.desk import Desk
+from chat.tasks import declared
+from chat.understanding.reading import Reading, read
+
+LONGEST_DIGRESSION_BYTES = 60
+
+
+def reread(desk: Desk) -> None:
+    if desk.turn.message.extras.get("action"):
+        return
+    for rule in (_taking_back, _objection, _harking_back, _giving_up_waiting, _leaving_free_text, _other_remedy):
+        if reading := rule(desk):
+            desk.reading = replace(reading, angry=desk.reading.angry, negated=desk.reading.negated)
+            return
+
+
+def just_done(desk: Desk) -> bool:
+    done = desk.state.current_step in ("ticket_created", "changed")
+    return done and not choosing.names_another_order(desk, desk.text)
+
+
+def _taking_back(desk: Desk) -> Reading | None:
+    """In the middle of a refund, a bare "cancel that" means the refund and not the order."""
+    other_task = desk.task is not None and desk.task.name != "cancel_order"
+    if (other_task and cues.has("bare_cancel", desk.text)) or (cues.has("undo", desk.text) and just_done(desk)):
+        return Reading(("answer",), act="drop")
+    return None
+
+
+def _objection(desk: Desk) -> Reading | None:
+    """After a refusal: "why not?"."""
+    state = desk.state
+    if state.current_step != "refused" or not cues.has("objection", desk.text):
+        return None
+    moves_on = any(task.name != state.intent for task in desk.asked_for)
+    return None if moves_on or choosing.names_another_order(desk, desk.text) else Reading(("answer",), act="why")
+
+
+def _harking_back(desk: Desk) -> Reading | None:
+    """With a task set aside: "that return from last time"."""
+    state = desk.state
+    if state.in_hand or not state.waiting or desk.asked_for or desk.reading.act:
+        return None
+    if cues.has("last_time", desk.text) or cues.named_tasks(desk.text) & set(state.intents):
+        return Reading(("answer",), act="resume")
+    return None
+
+
+def _giving_up_waiting(desk: Desk) -> Reading | None:
+    """On hearing where an order is: "then I don't want it"."""
+    state = desk.state
+    just_tracked = state.intent == "track_order" and state.order_id and not state.requests
+    return (
+        Reading(("cancel_order",)) if just_tracked and not desk.asked_for and cues.has("unwanted", desk.text) else None
+    )
+
+
+def _leaving_free_text(desk: Desk) -> Reading | None:
+    """Almost anything answers "what happened?", except a short question about something else."""
+    asked_for_field = desk.task is not None and desk.before.question in desk.task.fields
+    if not asked_for_field or desk.asked_for or len(desk.text.encode()) > LONGEST_DIGRESSION_BYTES:
+        return None
+    if desk.reading.act in ("why", "repeat", "drop") or not cues.has("question", desk.text):
+        return None
+    alone = read(desk.text)
+    return (
+        alone if alone.intents[0] in declared().keys() - {desk.state.intent, "complaint"} and not alone.unsure else None
+    )
+
+
+def _other_remedy(desk: Desk) -> Reading | None:
+    """Asked to confirm a refund: "yes, but as an exchange"."""
+    task, reading = desk.task, desk.reading
+    if task is None or task.change is None or desk.asked_for or reading.act not in (None, "correct", "hesitate"):
+        return None
+    named = [declared()[name] for name in cues.named_tasks(desk.text) - set(reading.negated) if name in declared()]
+    rivals = [each.name for each in named if task.name in each.replaces]
+    if len(rivals) != 1 or choosing.names_another_order(desk, desk.text):
+        return None
+    return Reading((rivals[0],))

@@ -1,6 +1,7 @@
 """Which order a request is about, and asking when several fit."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import timedelta
 from typing import NamedTuple
 
@@ -27,7 +28,11 @@ class Pick(NamedTuple):
 def find(desk: Desk, text: str) -> Resolution[Order]:
     state = desk.state
     now = timezone.localtime(desk.turn.message.sent_at)
-    return resolve(text, list(desk.orders.values()), now=now, listed=state.listed, focus=state.order_id)
+    found = resolve(text, list(desk.orders.values()), now=now, listed=state.listed, focus=state.order_id)
+    # The customer's own order numbers survive masking, but a mistyped one may have been taken for a phone number.
+    if not (found.matches or desk.turn.customer.is_guest) and (masked := cues.value("masked_number", text)):
+        return replace(found, unknown_number=masked)
+    return found
 
 
 def names_an_order(found: Resolution[Order]) -> bool:

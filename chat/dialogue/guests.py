@@ -7,12 +7,21 @@ from chat.dialogue.desk import Desk
 from chat.tools import registry
 from customers.vault import references
 
+CONTACTS = ("EMAIL", "PHONE")
+
 
 def note_claim(desk: Desk) -> None:
     """Keep whichever of the two this message gives, so that neither is asked for twice."""
-    contacts = [each.text for each in references.find(desk.text) if each.kind in ("EMAIL", "PHONE")]
-    said = {"number": choosing.find(desk, desk.text).unknown_number, "contact": next(iter(contacts), None)}
-    desk.update(claim=desk.state.claim | {name: value for name, value in said.items() if value})
+    claim = dict(desk.state.claim)
+    if number := choosing.find(desk, desk.text).unknown_number:
+        claim["number"] = number
+    said = [each for each in references.find(f"{claim.get('contact', '')} {desk.text}") if each.kind in CONTACTS]
+    phones = [each for each in said if each.kind == "PHONE"]
+    if "number" not in claim and len(said) > 1 and phones and not desk.orders:
+        # An order number that looks like a phone number was masked as one.
+        claim["number"] = phones[-1].text
+        said.remove(phones[-1])
+    desk.update(claim=claim | ({"contact": said[-1].text} if said else {}))
 
 
 def must_prove(desk: Desk) -> bool:

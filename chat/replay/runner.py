@@ -26,7 +26,7 @@ class Performance:
         self.dialogue = dialogue
         self.transcript: list[str] = []
         self.buttons: dict[str, str] = {}  # the latest action shown under each label
-        self.numbers = {key: str(7 * 10**9 + secrets.randbelow(10**9)) for key in dialogue.orders}
+        self.numbers = {key: str(26 * 10**10 + secrets.randbelow(10**10)) for key in dialogue.orders}
         buyer = f"replay-{uuid.uuid4().hex[:12]}"
         orders.upsert(self._record(key, purchase, buyer) for key, purchase in dialogue.orders.items())
         self.customer = identity.new_guest() if dialogue.guest else identity.enrol(buyer)

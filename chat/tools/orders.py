@@ -50,7 +50,7 @@ def unlock_order(desk: Desk, order_id: str, contact: str) -> ToolResult:
     if not desk.turn.customer.is_guest:
         return not_found(desk, order_id)
     try:
-        order = guests.unlock(desk.turn.customer, order_id, contact)
+        order = guests.unlock(desk.turn.customer, references.restore(desk.turn.customer, order_id), contact)
     except guests.TooManyAttempts:
         desk.update(claim={})
         return ToolResult("refused", desk.voice.say("guest_locked"))

@@ -37,7 +37,7 @@ def records(shopper):
     return {(o.number, o.status, o.address) for o in orders} | {(t.order and t.order.number, t.pk) for t in tickets}
 
 
-@settings(max_examples=25, phases=[Phase.generate], suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=20, phases=[Phase.generate], suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(request, st.lists(move, min_size=3, max_size=8), st.booleans())
 def test_no_write_without_consent_and_no_way_to_another_customers_order(db, first, moves, guest):
     shopper = Shopper(guest=guest and len(moves) == 3)

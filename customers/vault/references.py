@@ -76,8 +76,8 @@ def obscure(kind: str, value: str) -> str:
     if kind == Kind.ADDRESS:
         return region_of(value) + _HIDDEN
     compact = re.sub(r"\W", "", value)
-    if kind == Kind.PHONE and len(compact) >= 11:
-        return compact[-11:-8] + _HIDDEN + compact[-4:]
+    if kind == Kind.PHONE and (mobile := re.fullmatch(r"(?:0{0,2}86)?(1[3-9][0-9])[0-9]{4}([0-9]{4})", compact)):
+        return mobile[1] + _HIDDEN + mobile[2]
     return _HIDDEN + compact[-4 if len(compact) >= 10 else -2 :]
 
 

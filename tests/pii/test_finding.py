@@ -239,7 +239,8 @@ def test_any_number_that_is_called_an_order_survives(cue, number):
     assert pii.find(f"{cue}{number}") == []
 
 
-FRAGMENTS = "13800001111|4111|0| |-|(|)|+|.|@|a.com|x|\n|，|杭州市|文三路|1号|地址|密码|验证码|password is |12 |Elm |St|DE89|[CARD]"
+FRAGMENTS = "13800001111|4111|0| |-|(|)|+|.|@|a.com|x|\n|password is |12 |Elm |St|DE89|[CARD]"
+FRAGMENTS += "|，|杭州市|文三路|1号|地址|密码|验证码"
 
 
 @given(st.lists(st.sampled_from(FRAGMENTS.split("|")) | st.text(max_size=3), max_size=25).map("".join))

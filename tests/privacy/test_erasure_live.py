@@ -4,48 +4,35 @@ import json
 import queue
 import subprocess
 import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 import redis
 
 from config.services import find_programs
 from tests.live import wait_for
+from tests.scripted_llm import says, serving
 
 MARKERS = ["zircon", "xanadu", "id-marked"]
 PHONE = "13800001111"
 FINDING = {"subject": "self", "attribute": "likes", "value": "Xanadu", "quote": "my heart belongs to Xanadu"}
 
 
-class SlowExtractor(BaseHTTPRequestHandler):
-    """Holds each extraction that mentions a heart until it is released, and leaves turns to the built-in planner."""
-
-    def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        if "tools" in body:
-            self.send_error(400)
-            return
-        held = "my heart" in body["messages"][-1]["content"] and "memories" in body["messages"][0]["content"]
-        if held:
-            self.server.held.put(release := threading.Event())
-            release.wait(90)
-        message = {"role": "assistant", "content": json.dumps({"memories": [FINDING] if held else []})}
-        self.send_response(200)
-        self.send_header("Content-Type", "application/json")
-        self.end_headers()
-        self.wfile.write(json.dumps({"choices": [{"index": 0, "finish_reason": "stop", "message": message}]}).encode())
-
-    def log_message(self, *args):
-        pass
-
-
 @pytest.fixture
 def extractor():
-    with ThreadingHTTPServer(("127.0.0.1", 0), SlowExtractor) as server:
-        server.held = queue.Queue()
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        yield server
-        server.shutdown()
+    """A model that holds each extraction about a heart, until the event that it puts in `held` is set."""
+    with serving() as llm:
+        llm.held, usual = queue.Queue(), llm.answer_to
+
+        def answer_to(request):
+            prompt, text = request["messages"][0]["content"], request["messages"][-1]["content"]
+            if "tools" in request or "memories" not in prompt or "my heart" not in text:
+                return usual(request)
+            llm.held.put(release := threading.Event())
+            release.wait(90)
+            return says(json.dumps({"memories": [FINDING]}))
+
+        llm.answer_to = answer_to
+        yield llm
 
 
 def places(server):
@@ -75,8 +62,7 @@ def import_message(server, customer_id, text):
 
 
 def test_erasing_during_extraction_leaves_no_marker_anywhere(start_server, extractor):
-    model = {"LLM_BASE_URL": f"http://127.0.0.1:{extractor.server_port}/v1", "LLM_MODEL": "scripted"}
-    server = start_server(demo=False, WORKER_THREADS="2", **model)
+    server = start_server(demo=False, WORKER_THREADS="2", **extractor.environment)
     compliance = server.token("compliance")
     person, bystander = server.visitor("id-marked"), server.visitor()
     bystander.say("My favourite colour is ochre")

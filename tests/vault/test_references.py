@@ -20,6 +20,11 @@ def test_the_customer_sees_their_words_and_staff_see_a_preview(customer):
     assert mask(customer, masked) == masked
 
 
+def test_other_phone_numbers_show_only_their_end():
+    shown = [references.obscure("PHONE", number) for number in ("+86 138 0000 1111", "07911 123456", "555 0132")]
+    assert shown == ["138****1111", "****3456", "****32"]
+
+
 def test_the_database_holds_no_value_in_the_clear(customer):
     mask(customer, TEXT)
     with connection.cursor() as cursor:

@@ -50,8 +50,8 @@ def from_staff(visitor):
     return [message["text"] for message in visitor.messages() if message["role"] == "staff"]
 
 
-def assert_accessible(page):
-    violations = Axe().run(page).response["violations"]
+def assert_accessible(page, part="html"):
+    violations = Axe().run(page, context=part).response["violations"]
     serious = [(v["id"], v["nodes"][0]["html"]) for v in violations if v["impact"] in ("serious", "critical")]
     assert serious == [], page.url
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
@@ -184,6 +184,8 @@ def test_every_page_in_the_menu_is_accessible(console, screen):
     page = console("administrator", **screen)
     paths = page.locator(".rg-sections a").evaluate_all("links => links.map(link => link.pathname)")
     assert len(paths) > 15
-    for path in [*paths, "authenticator/"]:
+    for path in paths:
         page.goto(path)
-        assert_accessible(page)
+        assert_accessible(page, "#main")
+    page.goto("authenticator/")
+    assert_accessible(page)

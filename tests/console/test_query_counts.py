@@ -25,11 +25,13 @@ def test_lists(staff):
     client = staff("administrator")
     lists = [reverse(f"admin:{m._meta.app_label}_{m._meta.model_name}_changelist") for m in admin.site._registry]
     paths = ["/admin/", "/admin/inbox/", "/admin/pulse/", *lists]
-    sample.make()
+    memory = sample.make()["usermemory"]
     query_counts(client, paths)
     few = query_counts(client, paths)
     for _ in range(3):
         sample.make()
+    multiply(memory, 100_000)
+    assert UserMemory.objects.count() > 100_000
     assert query_counts(client, paths) == few
 
 
@@ -59,3 +61,15 @@ def copy(model, original, **changes):
         setattr(row, name, value)
     row.save()
     return row
+
+
+def multiply(memory, times):
+    """In SQL, because the ORM would take half a minute."""
+    same = ", ".join(f'"{field.column}"' for field in UserMemory._meta.fields if field.name not in ("id", "key"))
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < %s) "
+            f"INSERT INTO user_memory (key, {same}) "
+            f"SELECT 'self.likes.thing' || n, {same} FROM numbers, user_memory WHERE id = %s",
+            [times, memory.pk],
+        )

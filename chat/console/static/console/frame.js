@@ -48,6 +48,9 @@ document.addEventListener("keydown", ({ key }) => {
 
 duty?.addEventListener("change", ({ target }) => post(duty).catch(() => (target.checked = !target.checked)));
 
+// Unsent drafts are not masked, and the next person at this desk should not find them.
+document.getElementById("rg-sign-out").addEventListener("submit", () => sessionStorage.clear());
+
 if (alerts && window.Notification?.permission === "default") {
   alerts.hidden = false;
   alerts.addEventListener("click", () => Notification.requestPermission().then(() => (alerts.hidden = true)));

@@ -8,6 +8,9 @@ document.addEventListener("DOMContentLoaded", () => {
   each("#content", (content) => (content.tabIndex = -1));
   each("#searchbar, #searchbar-submit", (control) => (control.ariaLabel = words.search));
   each("select[name=action]", (select) => (select.ariaLabel = words.action));
+  each("#result_list td[data-label] :is(select, input:not([type=hidden], [aria-label]))", (field) => {
+    field.ariaLabel = `${field.closest("tr").querySelector("[class*=field-]").textContent.trim()}: ${field.closest("td").dataset.label}`;
+  });
 
   // An icon is a ligature, so a screen reader would read out "chevron_right".
   each(".material-symbols-outlined:not([x-on\\:click])", (icon) => (icon.ariaHidden = "true"));

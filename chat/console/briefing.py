@@ -57,4 +57,4 @@ def _orders(session: Session, state: State) -> list[Order]:
 
 def _known(session: Session) -> list[tuple[str, facts.Fact]]:
     current = sorted(facts.current(session.customer, session), key=lambda fact: (not fact.hard, -fact.importance))
-    return [(remembered.label(fact.key), fact) for fact in current[: 3 * FEW]]
+    return [(remembered.label(fact.key), fact) for fact in current if fact.key != "self.language"][: 3 * FEW]

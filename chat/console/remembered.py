@@ -61,7 +61,7 @@ def stories(customer: Customer, user: Any) -> list[Story]:
         if memory.masked:
             found.append(Story(label(catalogue.without_topic(memory.key)), memory, strength))
         else:
-            source = None if memory.source_message_id in withdrawn else memory.source_message
+            source = None if memory.inferred or memory.source_message_id in withdrawn else memory.source_message
             found.append(Story(label(memory.key), memory, strength, source, tuple(past.get(memory.key, ()))))
     held = set(memories.values_list("key", flat=True))
     return found + [Story(label(key), None, past=tuple(rows)) for key, rows in past.items() if key not in held]

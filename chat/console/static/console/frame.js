@@ -56,6 +56,7 @@ if (alerts && window.Notification?.permission === "default") {
   alerts.addEventListener("click", () => Notification.requestPermission().then(() => (alerts.hidden = true)));
 }
 
+window.addEventListener("load", () => sidebar.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" }));
 showWaiting(waiting, false);
 setInterval(pulse, PULSE_MS);
 document.addEventListener("console:changed", pulse);

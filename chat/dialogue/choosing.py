@@ -41,7 +41,8 @@ def names_an_order(found: Resolution[Order]) -> bool:
 
 def names_another_order(desk: Desk, text: str) -> bool:
     found = find(desk, text)
-    return names_an_order(found) and [order.number for order in found.matches] != [desk.state.order_id]
+    meant = [order.number for order in found.matches]
+    return found.unknown_item or (names_an_order(found) and meant != [desk.state.order_id])
 
 
 def suitable(desk: Desk, task: Task) -> list[Order]:
@@ -105,8 +106,16 @@ def _among_matches(desk: Desk, task: Task, text: str, found: Resolution[Order]) 
     matches = found.matches
     if len(matches) == 1 or (len(matches) <= LISTED and _each_is_meant(desk, text, found)):
         return Pick(matches)
-    fitting = suitable(desk, task)
-    return _one_or_ask([order for order in matches if order in fitting] or matches)
+    all_fitting = suitable(desk, task)
+    fitting = [order for order in matches if order in all_fitting]
+    if task.proposes:
+        return _one_or_ask(fitting or matches)
+    # Any order can be looked up: the likely one is answered with the others named, or the likely ones listed first.
+    others = [order for order in matches if order not in fitting]
+    if len(fitting) == 1:
+        desk.namesakes = [*fitting, *others]
+        return Pick(fitting)
+    return Pick(candidates=[*fitting, *others])
 
 
 def _each_is_meant(desk: Desk, text: str, found: Resolution[Order]) -> bool:

@@ -13,8 +13,9 @@ from chat.wording import Voice
 from memory.conversation import MemoryAnswer
 from sessions_app.state import State
 from shop import rules
-from shop.models import Order, ShopRules
+from shop.models import Order, ShopRules, Ticket
 from shop.orders import orders_of
+from shop.tickets import tickets_of
 
 
 @dataclass
@@ -27,6 +28,8 @@ class Desk:
 
     fresh: set[str] = field(default_factory=set)  # the orders read from the shop in this turn
     decisions: dict[tuple[str, str], rules.Decision] = field(default_factory=dict)
+
+    namesakes: list[Order] = field(default_factory=list)  # orders that the words fit, the one answered for first
 
     sentences: list[str] = field(default_factory=list)
     buttons: list[Button] = field(default_factory=list)
@@ -74,6 +77,10 @@ class Desk:
     @cached_property
     def window_days(self) -> int:
         return ShopRules.current().return_window_days
+
+    @cached_property
+    def tickets(self) -> list[Ticket]:
+        return tickets_of(self.turn.customer)
 
     def update(self, **changes: Any) -> None:
         self.state = replace(self.state, **changes)

@@ -44,7 +44,11 @@ def _objection(desk: Desk) -> Reading | None:
 def _harking_back(desk: Desk) -> Reading | None:
     """With a task set aside: "that return from last time"."""
     state = desk.state
-    if state.in_hand or not state.waiting or desk.asked_for or desk.reading.act:
+    if state.in_hand or not state.waiting or desk.reading.act:
+        return None
+    if desk.reading.intents == ("track_refund",) and declared()[state.waiting[0].intent].money and not desk.tickets:
+        return Reading(("answer",), act="resume")
+    if desk.asked_for:
         return None
     if cues.has("last_time", desk.text) or cues.named_tasks(desk.text) & set(state.intents):
         return Reading(("answer",), act="resume")

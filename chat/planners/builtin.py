@@ -45,7 +45,7 @@ def _tasks_asked_for(desk: Desk) -> list[Task]:
         names.insert(0, "memory")
     if "complaint" in names and _complaint_is_beside_a_task(desk, names):
         names.remove("complaint")
-    if names == ["track_refund"] and desk.task and desk.task.money and not _names_an_order(desk):
+    if names == ["track_refund"] and desk.task and desk.task.money and not _asks_after_a_ticket(desk):
         names = ["policy"]  # A refund that is only being proposed has no progress to look up.
     if names == ["change_address"] and desk.task is None and cues.has("destination", desk.text):
         names = ["track_order"]  # Asking what the address is.
@@ -150,8 +150,8 @@ def _task_named(desk: Desk) -> Task | None:
     return declared().get(named.pop()) if len(named) == 1 else None
 
 
-def _names_an_order(desk: Desk) -> bool:
-    return choosing.names_an_order(choosing.find(desk, desk.text))
+def _asks_after_a_ticket(desk: Desk) -> bool:
+    return choosing.names_another_order(desk, desk.text) or (bool(desk.tickets) and not cues.has("when", desk.text))
 
 
 def _tell(desk: Desk, answer: str) -> None:

@@ -118,6 +118,8 @@ def _also_asked(desk: Desk, order: Order) -> list[str]:
         said.append(voice.say("order_address", address=references.store(customer, "ADDRESS", order.address)))
     if cues.has("not_received", text) and order.status == Order.Status.DELIVERED:
         said += [voice.say("not_received"), desk.offer_person()]
+    if desk.namesakes[:1] == [order]:
+        said += ["\n", voice.say("namesakes"), "\n", choosing.show(desk, desk.namesakes)]
     return said
 
 

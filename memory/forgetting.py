@@ -79,6 +79,9 @@ def _named(question: questions.Question, target: str, memories: list[Row]) -> li
     if question.subject != "self" and not question.attributes and not question.words:
         return own + [each for each in memories if each.key == f"self.family.{question.subject}"]
     of_attribute = [each for each in own if each.attribute.name in question.attributes]
+    of_attribute += [
+        each for each in own if each not in of_attribute and questions.is_taste_in(each, question.attributes)
+    ]
     beyond_the_label = question.words - questions.label_words(question.attributes)
     whole = [each for each in of_attribute if not (each.attribute.many and beyond_the_label)]
     return questions.by_words(question, of_attribute) or whole or questions.by_words(question, own)

@@ -69,7 +69,8 @@ def answers(question: Question, memories: Sequence[Row]) -> list[Row]:
     if found := [each for each in own if each.attribute.name in specific]:
         return by_words(question, found) or found
     if specific:
-        return [each for each in own if _stands_in(each, specific)]
+        stand_ins = {other for name in specific for other in STAND_INS.get(name, ())}
+        return [each for each in own if each.attribute.name in stand_ins or is_taste_in(each, specific)]
     if question.attributes:
         broad = [each for each in own if each.attribute.name in BROAD[question.attributes[0]]]
         return by_words(question, own) or (broad if len(question.words) <= 1 else [])
@@ -94,13 +95,11 @@ def _closest(names: list[str], folded: str) -> list[str]:
     return [name for name in names if lengths[name] == max(lengths.values())]
 
 
-def _stands_in(memory: UserMemory | PastValue, names: list[str]) -> bool:
-    """ "I like blue" answers a question about colours."""
-    value, name = grammar.fold(memory.value), memory.attribute.name
-    wanted = [catalogue.attribute(each) for each in names]
-    if name in ("likes", "only", "note", "favourite"):
-        return any(each.values.search(value) or each.names.search(value) for each in wanted)
-    return any(name in STAND_INS.get(each, ()) for each in names)
+def is_taste_in(memory: UserMemory | PastValue, names: list[str]) -> bool:
+    """Whether it is a free statement about one of these attributes, as "I like blue" is about colour."""
+    value, wanted = grammar.fold(memory.value), map(catalogue.attribute, names)
+    free = memory.attribute.name in ("likes", "only", "note", "favourite")
+    return free and any(each.values.search(value) or each.names.search(value) for each in wanted)
 
 
 def label_words(names: list[str]) -> set[str]:

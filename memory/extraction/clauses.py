@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from memory import grammar
 
 LONGEST_CLAUSE = 400
+MOST_CLAUSES = 40
 MOST_ADVERBS = 6
 
 
@@ -57,7 +59,7 @@ def sentences(text: str) -> Iterator[Passage]:
 
 
 def clauses(sentence: Passage) -> Iterator[Passage]:
-    return (clause.cut(0, LONGEST_CLAUSE) for clause in sentence.split("clause_end"))
+    return (clause.cut(0, LONGEST_CLAUSE) for clause in islice(sentence.split("clause_end"), MOST_CLAUSES))
 
 
 def mentions(folded: str) -> list[Opening]:

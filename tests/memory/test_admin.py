@@ -19,6 +19,13 @@ def in_bulk(client, action, **more):
     return client.post(reverse(LISTS[0]), {"action": action, "_selected_action": ids, **more})
 
 
+def queries_of(client, name):
+    client.get(reverse(name))
+    with CaptureQueriesContext(connection) as queries:
+        assert client.get(reverse(name)).status_code == 200
+    return len(queries)
+
+
 def fill(visitor):
     for text in ("I live in Ghent", "I live in Lille and I love <b>jazz</b>", "I might move to Nantes"):
         visitor.say(text)
@@ -72,6 +79,19 @@ def test_a_correction_by_staff_is_verified(visitor, staff):
     assert page.context["memory"] == visitor.memory("self.avoids.down") and page.context["memory"].verified
 
 
+def test_the_list_makes_as_many_queries_for_100_000_memories_as_for_one(visitor, staff):
+    visitor.say("I live in Ghent")
+    client = staff("support")
+    for_one = queries_of(client, LISTS[0])
+    copied = ", ".join(f'"{field.column}"' for field in UserMemory._meta.fields if field.name not in ("id", "key"))
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "WITH RECURSIVE numbers(n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM numbers WHERE n < 100000) "
+            f"INSERT INTO user_memory (key, {copied}) SELECT 'self.note.' || n, {copied} FROM user_memory, numbers"
+        )
+    assert (UserMemory.objects.count(), queries_of(client, LISTS[0])) == (100_000, for_one)
+
+
 def test_a_review_is_settled_once_with_the_edited_value(visitor, staff):
     fill(visitor)
     client, waiting = staff("support"), visitor.customer.candidates.get()
@@ -88,8 +108,5 @@ def test_a_list_makes_as_many_queries_for_many_rows_as_for_few(make_visitor, mak
     for customers in (1, 3):
         for _ in range(customers):
             fill(make_visitor(make_customer()))
-        client.get(reverse(name))
-        with CaptureQueriesContext(connection) as queries:
-            client.get(reverse(name))
-        counts.append(len(queries))
+        counts.append(queries_of(client, name))
     assert counts[0] == counts[1]

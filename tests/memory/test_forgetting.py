@@ -59,6 +59,13 @@ def test_that_means_the_last_thing_told(visitor, words):
     assert visitor.known == {"self.city": "Ghent"} and "latex" not in stored_by_memory()
 
 
+@pytest.mark.parametrize("words", ["忘掉我喜欢的颜色", "Forget my favourite colour", "forget what colours I like"])
+def test_forgetting_finds_what_the_same_question_would(visitor, words):
+    visitor.say("我喜欢蓝色，我喜欢爵士乐")
+    assert visitor.say(words).kind == "forgotten"
+    assert list(visitor.known.values()) == ["我喜欢爵士乐"]
+
+
 def test_a_bare_request_counts_only_straight_after_a_fact(visitor):
     visitor.say("I live in Ghent")
     visitor.say("Is the rucksack waterproof?")

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from chat.console import duty, work
 from chat.console.models import CannedReply, Note
+from chat.traces.models import Trace
 from customers.models import AuditEvent, Customer
 from customers.vault import references
 from sessions_app import hot, lifecycle, messages
@@ -79,6 +80,18 @@ def test_a_note_is_masked_stored_once_and_kept_from_the_customer(staff, api, wai
     assert (session.revision, session.handler) == (revision, "waiting")
     assert "Suspicious" not in str(hot.recent(session))
     assert "Suspicious" not in api(session.customer).get(f"/api/v1/sessions/{session.pk}/messages").text
+
+
+def test_a_note_reaches_no_prompt_and_no_memory(staff, chat):
+    chat.say("Hello")
+    act(staff("support"), "note", Session.objects.get(), text="My shoe size is 47, zebra")
+    chat.say("What is my shoe size?")
+    chat.come_back()
+    chat.say("What did we talk about? Any zebra crossing?")
+    prompts = str(list(Trace.objects.values_list("requests", flat=True)))
+    assert "What is my shoe size?" in prompts
+    assert "47, zebra" not in prompts
+    assert not chat.customer.memories.filter(value="47").exists()
 
 
 def test_the_customer_is_told_of_each_change(staff, waiting):

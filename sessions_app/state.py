@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 Status = Literal["initial", "consulting", "after_sale", "finished"]
 Phase = Literal["opening", "collecting", "acting", "confirming", "closing"]
+Risk = Literal["low", "medium", "high"]
 
 TRANSITIONS: dict[Status, set[Status]] = {
     "initial": {"initial", "consulting", "after_sale", "finished"},
@@ -57,7 +58,7 @@ class State:
     proposal: Proposal | None = None
     ticket_draft: dict[str, Any] | None = None
     approval_required: bool = False
-    risk_level: Literal["low", "medium", "high"] = "low"
+    risk_level: Risk = "low"
     stop_reason: str | None = None
     final_summary: str | None = None
 

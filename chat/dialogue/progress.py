@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from chat.tasks import declared
-from sessions_app.state import Phase, Request, State, Status
+from sessions_app.state import Phase, Request, Risk, State, Status
 
 
 class Step(NamedTuple):
@@ -27,6 +27,7 @@ STEPS = {
     "dropped": Step("closing", None, "completed"),
     "handed_off": Step("closing", "wait_for_staff", "handoff"),
 }
+RISKS: tuple[Risk, ...] = ("low", "medium", "high")
 TOO_MANY = 2
 
 
@@ -41,7 +42,7 @@ def move(state: State, step: str, **changes: Any) -> State:
 def with_risk(state: State) -> State:
     task = declared().get(state.intent or "")
     concerns = state.upset + bool(task and task.money)
-    return replace(state, risk_level=("low", "medium", "high")[concerns])
+    return replace(state, risk_level=RISKS[concerns])
 
 
 def start(state: State, request: Request) -> State:

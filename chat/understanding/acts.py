@@ -3,7 +3,7 @@
 import re
 from typing import Literal, cast
 
-from chat.understanding import cues
+from chat.understanding import cues, products
 
 Act = Literal["affirm", "deny", "hesitate", "correct", "drop", "resume", "why", "repeat", "restart"]
 
@@ -27,11 +27,13 @@ def act_of(text: str, *, task: str | None, confirming: bool) -> Act | None:
 def _consents(text: str, task: str | None) -> bool:
     if len(text) > LONGEST_REPLY or cues.has("consent.doubt", text):
         return False
-    echoes = 0
+    general, echoes = products.blank_out(text), 0
+    names_product = general != text
     if echo := cues.table("echo").get(task or ""):
-        text, echoes = echo.subn(" ", text)
+        text, echoes = echo.subn(" ", general)
     text, agreements = cues.cue("consent.yes").subn(" ", text)
-    return bool(echoes or agreements) and _says_no_more(text)
+    # "Cancel the lamp" may be a new request; "yes, cancel the lamp" is not.
+    return bool(agreements or (echoes and not names_product)) and _says_no_more(text)
 
 
 def _refuses(text: str) -> bool:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import cast
 
-from chat.understanding import acts, clauses, cues, orders, phrases, requests, training
+from chat.understanding import acts, clauses, cues, orders, phrases, products, requests, training
 from chat.understanding.acts import Act
 from chat.understanding.guessing import CERTAIN, PLAUSIBLE, SURE, Guess
 from chat.understanding.requests import FAULT
@@ -39,6 +39,8 @@ def read(text: str, *, expecting: str | None = None, task: str | None = None) ->
     """
     plain, in_dialogue = cues.plain(text), bool(expecting or task)
     act = acts.act_of(plain, task=task, confirming=expecting == "confirmation")
+    if act == "affirm" and task and products.blank_out(plain) != plain:
+        return Reading((task,), clauses=((text, task),), act=act)  # The caller checks that it is the same order.
     if act in ("affirm", "deny") or (act and cues.has("consent.ambiguous", plain)):
         return _as_answer(Reading((), act=act), text, in_dialogue)
     rest, negated = clauses.without_negated(text)

@@ -86,6 +86,11 @@ def test_what_only_looks_like_consent(text):
     [
         ("yes, cancel it", "cancel_order", True),
         ("yes, cancel it", "change_address", False),
+        ("yes, cancel the jacket", "cancel_order", True),
+        ("cancel the jacket", "cancel_order", False),
+        ("好的，换靴子", "exchange", False),
+        ("Yes, go ahead with the refund", "refund", True),
+        ("please proceed with the cancellation", "cancel_order", True),
         ("cancel", "cancel_order", False),
         ("确认退款", "refund", True),
         ("确认退款", "exchange", False),
@@ -114,3 +119,13 @@ def test_naming_an_action_is_consent_only_to_that_action(text, task, consents):
 def test_repair(expected, texts):
     readings = [read(text, expecting="confirmation", task="refund") for text in texts]
     assert [reading.act for reading in readings] == [expected] * len(texts)
+
+
+@pytest.mark.parametrize(("product", "status"), [("jacket", "cancelled"), ("kettle", "pending")])
+def test_consent_that_names_a_product_holds_only_for_its_order(chat, api, product, status):
+    order = {"id": "7001", "customer_id": chat.customer.external_id, "status": "pending", "currency": "USD"}
+    order |= {"placed_at": "2026-01-05T10:00:00Z", "total": "9.00"}
+    api("service").post("/api/v1/orders", [order | {"items": [{"name": "Jacket", "quantity": 1, "price": "9.00"}]}])
+    chat.say("cancel order 7001")
+    chat.say(f"yes, cancel the {product}")
+    assert api("service").get("/api/v1/orders/7001").json()["status"] == status

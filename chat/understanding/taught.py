@@ -12,10 +12,13 @@ from chat.understanding.classifier import Classifier
 from chat.understanding.models import TaughtPhrase
 from language import embeddings
 
-MOST_PHRASES = 2000
+MOST_PHRASES = 500
 # Likeness is raised to this power, so that a lesson reaches rewordings of its phrase and little else.
 REACH = 3
 RIDGE = 0.02
+
+# The vectors of the current lessons, so that a new lesson costs one embedding.
+_vectors: dict[tuple[str, str], np.ndarray] = {}
 
 
 @dataclass(frozen=True)
@@ -41,17 +44,30 @@ def corrections(base: Classifier, texts: Sequence[str], vectors: np.ndarray | No
 
 def forget_cached() -> None:
     _learn.cache_clear()
+    _vectors.clear()
+
+
+def _embed(texts: list[str]) -> np.ndarray | None:
+    model, kept = embeddings.model_name(), dict(_vectors)
+    new = [text for text in texts if (model, text) not in kept]
+    if (rows := embeddings.embed(new)) is None:
+        return None
+    kept |= {(model, text): row for text, row in zip(new, rows, strict=True)}
+    _vectors.clear()
+    _vectors.update({(model, text): kept[model, text] for text in texts})
+    return np.array([kept[model, text] for text in texts])
 
 
 @lru_cache(maxsize=1)
 def _learn(base: Classifier, count: int, changed: object) -> tuple[Texts, np.ndarray] | None:
     """Fits the difference between what staff said and what the classifier says."""
     if not count:
+        _vectors.clear()
         return None
     newest = TaughtPhrase.objects.filter(label__in=base.labels.tolist()).order_by("-updated_at")[:MOST_PHRASES]
     labels = {phrase.text: phrase.label for phrase in reversed(newest)}
     texts, embedded = list(labels), base.examples.size > 0
-    vectors = embeddings.embed(texts) if embedded else None
+    vectors = _embed(texts) if embedded else None
     if not texts or (embedded and vectors is None):
         return None
     phrases = Texts([classifier.grams(text) for text in texts], vectors)

@@ -26,6 +26,8 @@ from django.core.management import call_command  # noqa: E402
 
 from customers import identity  # noqa: E402
 from customers.models import Customer  # noqa: E402
+from jobs.models import Job  # noqa: E402
+from jobs.queue import KINDS  # noqa: E402
 from language import embeddings  # noqa: E402
 from memory.recall import indexing, snapshots  # noqa: E402
 from memory.recall.scoring import WEIGHTS  # noqa: E402
@@ -34,7 +36,7 @@ from sessions_app.history import HistorySerializer, import_history  # noqa: E402
 from shop.masking import mask  # noqa: E402
 
 SETS = {"locomo": 10, "memdaily": 5}
-NOT_EXERCISED = ("task", "use", "outdated")  # They concern live orders and facts, which these sets do not ask for.
+NOT_EXERCISED = ("task", "use")  # They concern live orders and facts, which these sets do not ask for.
 
 Case = dict[str, Any]
 Weights = Mapping[str, float]
@@ -70,6 +72,8 @@ def quality(name: str, cases: list[Case], k: int) -> None:
     halves: dict[str, tuple[list[float], list[float]]] = {variant: ([], []) for variant in variants()}
     for number, case in enumerate(cases):
         customer = load(case["sessions"])
+        while job := Job.objects.claimable().first():  # Facts and summaries too, as in a running shop.
+            KINDS[job.kind].run(job.pk)
         for variant, weights in variants().items():
             halves[variant][number % 2].extend(evidence_found(customer, each, k, weights) for each in case["questions"])
     print(f"\n{name} recall@{k}: all cases (odd cases, even cases)")

@@ -27,10 +27,11 @@ def rarity(holders: np.ndarray, documents: int) -> np.ndarray:
 
 
 def bm25(counts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """What each term (a row of `counts`) adds to the score of each document (a column)."""
-    damping = SATURATION * (1 - LENGTH_PENALTY + LENGTH_PENALTY * lengths / max(lengths.mean(), 1e-9))
+    """What each term (a row of `counts`) adds to the score of each document (a column). Empty ones do not count."""
+    documents = int(np.count_nonzero(lengths))
+    damping = SATURATION * (1 - LENGTH_PENALTY + LENGTH_PENALTY * lengths * documents / max(lengths.sum(), 1))
     weights = counts * (SATURATION + 1) / (counts + damping.astype(np.float32))
-    return weights * rarity(np.count_nonzero(counts, axis=1), len(lengths))[:, None]
+    return weights * rarity(np.count_nonzero(counts, axis=1), documents)[:, None]
 
 
 def coverage(counts: np.ndarray) -> np.ndarray:
@@ -84,11 +85,13 @@ class TermIndex:
             row[self.documents[start:end]] = self.occurrences[start:end]
         return table
 
-    def likeness(self, document: int) -> np.ndarray:
-        """For each document, the summed rarity of the terms that it shares with this one."""
+    def likeness(self, document: int, among: np.ndarray) -> np.ndarray:
+        """For each document for which `among` is true, the summed rarity of the terms that it shares with this one."""
         keys = self.keys[self.documents == document]
         starts, ends = self.keys.searchsorted(keys), self.keys.searchsorted(keys, side="right")
+        holders = [self.documents[start:end] for start, end in zip(starts, ends, strict=True)]
+        holders = [documents[among[documents]] for documents in holders]
         shared = np.zeros(len(self.lengths), dtype=np.float32)
-        for start, end, worth in zip(starts, ends, rarity(ends - starts, len(self.lengths)), strict=True):
-            shared[self.documents[start:end]] += worth
+        for documents, worth in zip(holders, rarity(np.array(list(map(len, holders))), among.sum()), strict=True):
+            shared[documents] += worth
         return shared

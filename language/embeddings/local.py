@@ -17,7 +17,7 @@ from tokenizers import Tokenizer
 from language.embeddings.base import ModelUnavailable
 from language.embeddings.conversion import SOURCE_FILES, convert
 
-BATCH = 16
+BATCH_TOKENS = 384  # The encoder keeps the working memory of its largest batch.
 FINGERPRINT_BYTES = 4 * 2**20
 # Batches take turns on one replica, so the others are always free for a customer who is waiting.
 REPLICAS = min(max(os.cpu_count() or 2, 2), 8)
@@ -90,12 +90,14 @@ class _Runner:
         tokens = [self.tokenizer.encode(text).ids for text in texts]
         if len(tokens) == 1:
             return np.array(self._forward(tokens))
-        by_length = np.argsort([len(ids) for ids in tokens])  # Texts of like length need little padding.
-        rows = []
-        for start in range(0, len(tokens), BATCH):
+        longest_first = np.argsort([-len(ids) for ids in tokens])  # Texts of like length need little padding.
+        rows: list[np.ndarray] = []
+        while len(rows) < len(tokens):
+            waiting = longest_first[len(rows) :]
+            size = BATCH_TOKENS // (len(tokens[waiting[0]]) + 1) + 1
             with self.batching:
-                rows += self._forward([tokens[place] for place in by_length[start : start + BATCH]])
-        return np.array(rows)[np.argsort(by_length)]
+                rows += self._forward([tokens[place] for place in waiting[:size]])
+        return np.array(rows)[np.argsort(longest_first)]
 
     def _forward(self, batch: list[list[int]]) -> list[np.ndarray]:
         output = self.encoder.forward_batch(batch)

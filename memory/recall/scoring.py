@@ -56,7 +56,7 @@ class Scores:
 def score(
     corpus: Corpus, query: Query, visible: np.ndarray, outdated: np.ndarray, weights: Mapping[str, float] = WEIGHTS
 ) -> Scores:
-    """A row that is not `visible` matches nothing, and so lends nothing to the rows around it."""
+    """A row that is not `visible` matches nothing, lends nothing to the rows around it, and makes no term less rare."""
     naming = corpus.speakers.counts(query.keys) > 0
     emphasis = query.emphasis * ~naming.any(axis=1)  # A speaker's name says who spoke, not what about.
     counts = corpus.terms.counts(query.keys) * visible
@@ -70,7 +70,7 @@ def score(
         "question": corpus.rows["only_asks"],
         "outdated": outdated,
     }
-    matches = _Matches.of(corpus, counts)
+    matches = _Matches.of(corpus, counts, corpus.terms.lengths * visible)
     questions = [_for_question(corpus, matches, each, shared, visible, weights) for each in emphasis]
     totals = np.array([_sum(signals, weights) for signals in questions])
     relevant = np.any([_relevant(corpus, query, counts[each == 1], shared) for each in emphasis], axis=0)
@@ -86,14 +86,14 @@ class _Matches:
     session: np.ndarray
 
     @classmethod
-    def of(cls, corpus: Corpus, counts: np.ndarray) -> "_Matches":
+    def of(cls, corpus: Corpus, counts: np.ndarray, lengths: np.ndarray) -> "_Matches":
         before, after = corpus.neighbours
-        own = near = bm25(counts, corpus.terms.lengths)
+        own = near = bm25(counts, lengths)
         for _ in range(2):
             near = np.maximum(near, NEIGHBOUR_SHARE * np.maximum(near.take(before, axis=1), near.take(after, axis=1)))
-        lengths = np.bincount(corpus.sessions, corpus.terms.lengths)
-        by_session = np.array([np.bincount(corpus.sessions, row) for row in counts]).reshape(-1, len(lengths))
-        return cls(own, near, bm25(by_session, lengths))
+        session_lengths = np.bincount(corpus.sessions, lengths)
+        by_session = np.array([np.bincount(corpus.sessions, row) for row in counts]).reshape(-1, len(session_lengths))
+        return cls(own, near, bm25(by_session, session_lengths))
 
 
 def _for_question(
@@ -113,12 +113,12 @@ def _for_question(
         "answer": np.minimum(direct[corpus.neighbours[0]], 1) * corpus.answers,
     }
     best = int(np.where(visible, _sum(signals, weights), -np.inf).argmax())
-    return signals | _second_hop(corpus, matches, emphasis, best) if direct.any() else signals
+    return signals | _second_hop(corpus, matches, emphasis, best, visible) if direct.any() else signals
 
 
-def _second_hop(corpus: Corpus, matches: _Matches, emphasis: np.ndarray, best: int) -> Signals:
+def _second_hop(corpus: Corpus, matches: _Matches, emphasis: np.ndarray, best: int, visible: np.ndarray) -> Signals:
     """From "Anna is my niece" to "Anna wears size 31", which shares a rare term and holds what the first lacks."""
-    link = corpus.terms.likeness(best)
+    link = corpus.terms.likeness(best, visible)
     lacking = (emphasis * (matches.own[:, best] == 0)) @ matches.own
     link[best] = 0
     link, lacking = scaled(link), scaled(lacking)

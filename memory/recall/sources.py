@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from django.conf import settings
 from django.db import connection
+from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
 from customers.models import Customer
@@ -14,12 +15,16 @@ from memory.recall.corpus import FACT, MESSAGE, SUMMARY, Entry
 from memory.recall.models import MessageVector
 from sessions_app.models import Message
 
-# Every recall begins with this, and the ORM takes several times longer to build it than the database to run it.
+# Every turn runs these, and the ORM takes several times longer to build them than the database to run them.
 _STAMP = f"""
     SELECT COALESCE(MAX(id), 0), COALESCE(SUM(id), 0),
         (SELECT COALESCE(MAX(id), 0) FROM {MessageVector._meta.db_table} WHERE customer_id = %(customer)s),
         (SELECT revision FROM {MemoryProgress._meta.db_table} WHERE customer_id = %(customer)s)
     FROM {Message._meta.db_table} WHERE customer_id = %(customer)s
+"""
+_NEW_IDS = f"""
+    SELECT id FROM {Message._meta.db_table} WHERE customer_id = %s AND id > %s
+    UNION SELECT message_id FROM {MessageVector._meta.db_table} WHERE customer_id = %s AND id > %s
 """
 
 
@@ -46,11 +51,11 @@ def stamp(customer: Customer) -> Stamp:
 
 def messages(customer: Customer, until: Stamp, since: Stamp | None = None) -> list[Entry]:
     """With `since`, only those that were stored or embedded after it."""
-    rows = Message.objects.filter(customer=customer, pk__lte=until.last_message)
     if since:
-        stored = Message.objects.filter(customer=customer, pk__gt=since.last_message).values("pk")
-        embedded = MessageVector.objects.filter(customer=customer, pk__gt=since.last_vector).values("message")
-        rows = Message.objects.filter(pk__in=stored.union(embedded), pk__lte=until.last_message)
+        new = RawSQL(_NEW_IDS, [customer.pk, since.last_message, customer.pk, since.last_vector])
+        rows = Message.objects.filter(pk__in=new, pk__lte=until.last_message)
+    else:
+        rows = Message.objects.filter(customer=customer, pk__lte=until.last_message)
     columns = ("pk", "text", "sent_at", "session", "role", "speaker", "embedding__vector", "embedding__vector_model")
     latest = rows.order_by("-pk").values_list(*columns)[: settings.RECALL_MESSAGES]
     return [

@@ -71,6 +71,13 @@ def test_a_hidden_line_lends_nothing_to_its_neighbours():
     assert total[1] <= total[2]
 
 
+def test_hidden_rows_leave_the_order_and_scores_of_the_others_alone():
+    lines = [said("red lamp"), said("blue kettle lid"), said("red kettle")]
+    alone = scores_of(lines, "blue lamp").total
+    among_hidden = scores_of([*lines, said("red lamp shade"), said("lamp")], "blue lamp", hidden=[3, 4]).total
+    assert among_hidden[:3] == pytest.approx(alone)
+
+
 def test_sentences_end_at_stops_but_not_inside_numbers():
     assert sentences("It was 2.5 kg. Too heavy?好的。包邮吗") == ["It was 2.5 kg.", "Too heavy?", "好的。", "包邮吗"]
     assert [is_question(each) for each in ("where is it", "包邮吗", "What a day!", "I see")] == [

@@ -5,12 +5,14 @@ import time
 import uuid
 
 from django.db import InterfaceError, OperationalError, transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from chat import turn
 from chat.dialogue.opening import welcome
 from customers.identity import CustomerGone
 from jobs import connections
+from jobs.prepared import prepared
 from sessions_app import changes, handoff, lease, messages, wakeups
 from sessions_app.models import Message, Session
 
@@ -30,7 +32,7 @@ def converse(session: Session, text: str, *, client_id: str, action: str = "") -
     pause = 0.01
     while True:
         answered_here = message.pending and answer_pending(session, up_to=message.pk)
-        found = Message.objects.select_related("reply").filter(pk=message.pk).first()
+        found = next(iter(_with_reply(message.pk)), None)
         if found is None:
             raise CustomerGone
         if not found.pending:
@@ -39,6 +41,11 @@ def converse(session: Session, text: str, *, client_id: str, action: str = "") -
             return found, getattr(found, "reply", None)
         connections.release()
         time.sleep(pause := min(pause * 1.5, LONGEST_PAUSE))
+
+
+@prepared
+def _with_reply(pk: int) -> QuerySet[Message]:
+    return Message.objects.select_related("reply").filter(pk=pk)
 
 
 def answer_pending(session: Session, *, up_to: int | None = None) -> bool:
@@ -53,7 +60,7 @@ def answer_pending(session: Session, *, up_to: int | None = None) -> bool:
 
 def _next_fragments(session: Session) -> list[Message]:
     fragments: list[Message] = []
-    for message in session.messages.filter(pending=True).order_by("pk")[: turn.LONGEST_BURST]:
+    for message in messages.pending(session.pk):
         if fragments and not turn.may_join(fragments, message):
             break
         fragments.append(message)

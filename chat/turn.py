@@ -96,8 +96,8 @@ def may_join(fragments: list[Message], later: Message) -> bool:
 def _burst_goes_on(turn: Turn, fragments: list[Message]) -> bool:
     if not llm.configured() or turn.handoff:
         return False
-    later = turn.session.messages.filter(pending=True, pk__gt=turn.message.pk).order_by("pk").first()
-    return later is not None and may_join(fragments, later)
+    later = [message for message in messages.pending(turn.session.pk) if message.pk > turn.message.pk]
+    return bool(later) and may_join(fragments, later[0])
 
 
 @contextmanager

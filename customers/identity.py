@@ -3,11 +3,13 @@
 import secrets
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from customers import audit, signals
 from customers.models import Customer
 from jobs.errors import Obsolete
+from jobs.prepared import prepared
 
 
 class CustomerGone(Obsolete):
@@ -30,10 +32,14 @@ def new_guest() -> Customer:
 
 def lock(customer_id: int) -> Customer:
     """The first step of every transaction that writes about a customer: it queues behind an erasure, then fails."""
-    customer = Customer.objects.select_for_update(no_key=True).filter(pk=customer_id, erasing_since=None).first()
-    if customer is None:
+    if not (found := _locked(customer_id)):
         raise CustomerGone
-    return customer
+    return found[0]
+
+
+@prepared
+def _locked(customer_id: int) -> QuerySet[Customer]:
+    return Customer.objects.select_for_update(no_key=True).filter(pk=customer_id, erasing_since=None)
 
 
 @transaction.atomic

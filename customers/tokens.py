@@ -2,7 +2,7 @@
 
 import hashlib
 import secrets
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.contrib.auth.models import AnonymousUser
@@ -14,6 +14,7 @@ from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
 from customers.models import Customer, Role, Token
+from jobs.prepared import prepared
 
 
 def issue(role: str, *, customer: Customer | None = None, label: str = "") -> str:
@@ -23,13 +24,18 @@ def issue(role: str, *, customer: Customer | None = None, label: str = "") -> st
     return secret
 
 
-def usable() -> QuerySet[Token]:
-    unexpired = Q(expires_at=None) | Q(expires_at__gt=timezone.now())
+def usable(now: datetime) -> QuerySet[Token]:
+    unexpired = Q(expires_at=None) | Q(expires_at__gt=now)
     return Token.objects.filter(unexpired, revoked_at=None, customer__erasing_since=None)
 
 
 def find(secret: str) -> Token | None:
-    return usable().select_related("customer").filter(digest=_digest(secret)).first()
+    return next(iter(_with_digest(_digest(secret), timezone.now())), None)
+
+
+@prepared
+def _with_digest(digest: str, now: datetime) -> QuerySet[Token]:
+    return usable(now).select_related("customer").filter(digest=digest)
 
 
 def revoke(tokens: QuerySet[Token]) -> int:

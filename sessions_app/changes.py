@@ -1,10 +1,13 @@
 """Every change to a session takes its lock, counts up its revision, and on commit reaches the hot copy and streams."""
 
 from typing import Any
+from uuid import UUID
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from customers import identity
+from jobs.prepared import prepared
 from sessions_app import hot, wakeups
 from sessions_app.models import Message, Session
 
@@ -13,16 +16,19 @@ _FIELDS = [field.attname for field in Session._meta.concrete_fields if field.nam
 
 def lock(session: Session) -> None:
     """Takes the customer's lock, so that message ids follow commit order, and brings `session` up to date."""
-    identity.lock(session.customer_id)
+    session.customer = identity.lock(session.customer_id)
     reread(session)
 
 
 def reread(session: Session) -> None:
-    row = Session.objects.filter(pk=session.pk, customer_id=session.customer_id).values(*_FIELDS).first()
-    if row is None:
+    if not (rows := _columns(session.pk, session.customer_id)):
         raise identity.CustomerGone
-    for name, value in row.items():
-        setattr(session, name, value)
+    vars(session).update(rows[0])
+
+
+@prepared
+def _columns(pk: UUID, customer_id: int) -> QuerySet[Session, dict[str, Any]]:
+    return Session.objects.filter(pk=pk, customer=customer_id).values(*_FIELDS)
 
 
 def announce(

@@ -1,6 +1,7 @@
 """A session opens, is renewed by each message, and is closed or expires."""
 
 from datetime import timedelta
+from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
@@ -9,6 +10,7 @@ from django.utils import timezone
 
 from customers import identity
 from customers.models import Customer
+from jobs.prepared import prepared
 from sessions_app import changes, signals, transitions
 from sessions_app.models import Session, SessionState
 from sessions_app.state import State
@@ -26,6 +28,19 @@ def open_session(customer: Customer, *, language: str = "") -> Session:
 def close_session(session: Session) -> None:
     changes.lock(session)
     _end(session, Session.Status.CLOSED)
+
+
+def find(session_id: UUID) -> Session | None:
+    """Brought up to date: one that has sat idle is found expired."""
+    session = next(iter(_with_customer(session_id)), None)
+    if session:
+        expire_if_idle(session)
+    return session
+
+
+@prepared
+def _with_customer(session_id: UUID) -> QuerySet[Session]:
+    return Session.objects.select_related("customer").filter(pk=session_id, customer__erasing_since=None)
 
 
 def idle() -> QuerySet[Session]:

@@ -1,10 +1,13 @@
 """The way in for every live message: masked, stored once, announced."""
 
 from typing import Any
+from uuid import UUID
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
+from jobs.prepared import prepared
 from sessions_app import changes, signals
 from sessions_app.models import Message, Session
 from shop.masking import mask
@@ -18,8 +21,8 @@ class SessionEnded(Exception):
 def append(session: Session, role: str, text: str, *, client_id: str = "", **fields: Any) -> Message:
     """A repeated `client_id` returns the first message. Only the shop's side may add to a session that has ended."""
     changes.lock(session)
-    if client_id and (first := session.messages.filter(client_id=client_id).exclude(client_id="").first()):
-        return first
+    if client_id and (first := _sent_as(session.pk, client_id)):
+        return first[0]
     if role == Message.Role.CUSTOMER and session.status != Session.Status.OPEN:
         raise SessionEnded
     return append_locked(session, role, text, client_id=client_id, **fields)
@@ -34,3 +37,14 @@ def append_locked(
     changes.announce(session, message=message, last_active_at=timezone.now(), **(session_fields or {}))
     signals.messages_stored.send(Session, session=session, messages=[message])
     return message
+
+
+@prepared
+def pending(session_id: UUID) -> QuerySet[Message]:
+    """The first messages whose turn has not finished."""
+    return Message.objects.filter(session=session_id, pending=True).order_by("pk")[:20]
+
+
+@prepared
+def _sent_as(session_id: UUID, client_id: str) -> QuerySet[Message]:
+    return Message.objects.filter(session=session_id, client_id=client_id).exclude(client_id="")  # as the index does

@@ -2,10 +2,13 @@
 
 from dataclasses import replace
 from typing import Any
+from uuid import UUID
 
 from django.db import transaction
+from django.db.models import QuerySet
 from pydantic import TypeAdapter
 
+from jobs.prepared import prepared
 from sessions_app import changes
 from sessions_app.models import Session, SessionState, Transition
 from sessions_app.state import TRANSITIONS, State
@@ -30,7 +33,12 @@ def from_json(data: dict[str, Any]) -> State:
 
 
 def load(session: Session) -> State:
-    return from_json(SessionState.objects.filter(session=session).values_list("data", flat=True).first() or {})
+    return from_json(next(iter(_data(session.pk)), {}))
+
+
+@prepared
+def _data(session_id: UUID) -> QuerySet[SessionState, dict[str, Any]]:
+    return SessionState.objects.filter(session=session_id).values_list("data", flat=True)
 
 
 @transaction.atomic(savepoint=False)

@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from django.db import DatabaseError, InterfaceError, close_old_connections
+from django.utils import timezone
 
 from chat.api import showing
 from customers import tokens
@@ -55,7 +56,7 @@ class Stream:
 
     def read(self, draft: str | None) -> str:
         """The events since the last read. The stream ends when its token or its session is gone."""
-        token = tokens.usable().filter(pk=self.token_id).first()
+        token = tokens.usable(timezone.now()).filter(pk=self.token_id).first()
         sessions = Session.objects.select_related("customer").filter(customer__erasing_since=None)
         session = sessions.filter(pk=self.session_id).first()
         if token is None or session is None:
@@ -144,7 +145,11 @@ async def _watch() -> None:
 def _behind(streams: list[Stream]) -> list[Stream]:
     sessions = Session.objects.filter(pk__in={stream.session_id for stream in streams})
     revisions = {str(pk): revision for pk, revision in sessions.values_list("pk", "revision")}
-    usable = set(tokens.usable().filter(pk__in={stream.token_id for stream in streams}).values_list("pk", flat=True))
+    usable = set(
+        tokens.usable(timezone.now())
+        .filter(pk__in={stream.token_id for stream in streams})
+        .values_list("pk", flat=True)
+    )
     return [each for each in streams if each.token_id not in usable or revisions.get(each.session_id) != each.revision]
 
 

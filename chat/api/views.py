@@ -27,14 +27,12 @@ PARTICIPANTS = {Role.CUSTOMER, Role.SUPPORT}
 
 class SessionRoute(RoleView):
     def session_for(self, session_id: str) -> Session:
-        sessions = Session.objects.select_related("customer").filter(customer__erasing_since=None)
-        if self.token.customer_id:
-            sessions = sessions.filter(customer=self.token.customer_id)
         try:
-            session = sessions.get(pk=uuid.UUID(session_id))
-        except (ValueError, Session.DoesNotExist):
-            raise NotFound("No such session.") from None
-        lifecycle.expire_if_idle(session)
+            session = lifecycle.find(uuid.UUID(session_id))
+        except ValueError:
+            session = None
+        if session is None or self.token.customer_id not in (None, session.customer_id):
+            raise NotFound("No such session.")
         return session
 
     def throttle(self, what: str) -> None:

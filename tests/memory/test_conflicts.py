@@ -57,7 +57,7 @@ def test_history_says_what_was_believed_even_when_it_arrives_out_of_order(visito
 def test_the_sources_and_echoes_of_an_old_value_are_outdated(visitor):
     visitor.say("My shoe size is 42", reply="Noted.")
     first = visitor.last
-    visitor.say("What's my shoe size?", reply="It is 42.")
+    visitor.say("Remind me of my shoe size", reply="It is 42.")
     asked = visitor.last
     visitor.say("Where is it?", reply="Order 104277 has shipped.")
     visitor.say("My shoe size is 43")
@@ -170,7 +170,7 @@ def test_writing_style_is_learnt_from_many_messages(visitor):
 def test_a_guest_who_signs_in_brings_memories_but_not_what_they_forgot(visitor, make_visitor):
     visitor.say("I live in Ghent")
     guest = make_visitor(identity.new_guest())
-    for text in ("I moved to Lille", "My favourite colour is plum", "Forget my favourite colour"):
+    for text in ("I moved to Lille", "My favourite colour is plum", "Please forget my fave colour"):
         guest.say(text)
     visitor.say("My shoe size is 42")
     identity.merge_guest(guest.customer, visitor.customer)

@@ -9,7 +9,7 @@ def values(answer):
 
 TOLD = [
     "My name is Ines and I live in Porto. My shoe size is 39 and I wear a medium in jackets.",
-    "I'm allergic to latex and nickel. My son wears size 33 shoes. I love jasmine tea. My budget is 80 euros.",
+    "I am allergic to latex and nickel. My son wears size 33 shoes. I love jasmine tea. My budget is 80 euros.",
     "Always leave my parcels in the shed. I never buy fur. My favourite band is Wilco. I like green.",
 ]
 TOLD_ZH = [
@@ -75,7 +75,7 @@ def test_questions_get_just_the_fact_that_they_ask_for(visitor, told, questions)
 
 
 def test_everything_known_can_be_asked_for(visitor):
-    visitor.say("I live in Porto and I'm allergic to latex")
+    visitor.say("I live in Porto and I am allergic to latex")
     assert values(visitor.say("What do you know about me?")) == ["latex", "Porto"]
     assert values(visitor.say("你都记得我什么？")) == ["latex", "Porto"]
 

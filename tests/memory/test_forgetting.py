@@ -29,7 +29,7 @@ def recalled(customer):
         ("forget my daughter's shoe size", ["29"]),
         ("Forget everything about my daughter", ["29"]),
         ("stop remembering that I love jazz", ["I love jazz"]),
-        ("Forget my favourite colour", []),
+        ("Please forget my fave colour", []),
         ("Don't forget my shoe size", []),
         ("忘掉我的鞋码", ["41"]),
         ("把我住哪里忘掉吧", ["Ghent"]),
@@ -40,7 +40,7 @@ def recalled(customer):
     ],
 )
 def test_only_what_is_named_is_forgotten(visitor, request_, gone):
-    visitor.say("I live in Ghent, my shoe size is 41 and I'm allergic to latex and nickel. I love jazz.")
+    visitor.say("I live in Ghent, my shoe size is 41 and I am allergic to latex and nickel. I love jazz.")
     visitor.say("My daughter wears size 29 shoes")
     before = set(visitor.known.values())
     answer = visitor.say(request_)
@@ -52,14 +52,14 @@ def test_only_what_is_named_is_forgotten(visitor, request_, gone):
 @pytest.mark.parametrize("words", ["forget that", "Actually, forget what I just said", "忘掉刚才那句", "当我没说"])
 def test_that_means_the_last_thing_told(visitor, words):
     visitor.say("I live in Ghent")
-    visitor.say("I'm allergic to latex")
+    visitor.say("I am allergic to latex")
     answer = visitor.say(words, act="forget")
     assert visitor.known == {"self.city": "Ghent"}
     assert conversation.handle(visitor.customer, visitor.session, visitor.last, "forget") == answer
     assert visitor.known == {"self.city": "Ghent"} and "latex" not in stored_by_memory()
 
 
-@pytest.mark.parametrize("words", ["忘掉我喜欢的颜色", "Forget my favourite colour", "forget what colours I like"])
+@pytest.mark.parametrize("words", ["忘掉我喜欢的颜色", "Please forget my fave colour", "forget what colours I like"])
 def test_forgetting_finds_what_the_same_question_would(visitor, words):
     visitor.say("我喜欢蓝色，我喜欢爵士乐")
     assert visitor.say(words).kind == "forgotten"
@@ -86,11 +86,11 @@ def test_a_forgotten_value_is_nowhere_and_can_be_told_again(visitor):
     visitor.say("Is the canvas rucksack waterproof?")
     visitor.come_back()
     visitor.say("My favourite colour is indigo", reply="Noted: indigo.")
-    visitor.say("What's my favourite colour?", reply="It is indigo.")
+    visitor.say("Which colour is my favourite?", reply="It is indigo.")
     visitor.come_back()
     assert "indigo" in recalled(visitor.customer) and "ochre" in stored_by_memory()
 
-    visitor.say("Forget my favourite colour")
+    visitor.say("Please forget my fave colour")
     visitor.come_back()
     for text in (stored_by_memory(), recalled(visitor.customer)):
         assert "indigo" not in text and "ochre" not in text and "rucksack" in text
@@ -106,7 +106,7 @@ def test_masking_hides_everywhere_and_can_be_undone(visitor):
     assert visitor.say("My favourite colour is ochre").facts == ()
     visitor.come_back()
     assert visitor.known == {} and "ochre" not in recalled(visitor.customer)
-    assert visitor.say("What's my favourite colour?").kind == "unknown"
+    assert visitor.say("Which colour is my favourite?").kind == "unknown"
 
     editing.unmask(memory, None)
     assert visitor.known == {"self.colour": "ochre"} and not exclusions.of(visitor.customer).hidden

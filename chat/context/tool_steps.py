@@ -9,7 +9,7 @@ from language import tokens
 
 KEY_FIELDS = frozenset(
     {"id", "number", "order_id", "status", "kind", "name", "total", "currency", "carrier", "tracking_number"}
-    | {"placed_at", "delivered_at", "outcome", "reason", "source", "title", "text", "key", "value"}
+    | {"placed_at", "delivered_at", "outcome", "reason", "source", "title", "text", "count", "window_days"}
 )
 KEY_ROWS = 8
 KEY_TEXT_TOKENS = 120

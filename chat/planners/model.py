@@ -8,6 +8,7 @@ from typing import Any
 
 from django.conf import settings
 
+from chat.context.assembler import TAGS
 from chat.context.build import articles_found, masked, tool_steps
 from chat.context.material import Context
 from chat.dialogue import replies
@@ -15,13 +16,15 @@ from chat.planners.guards import Evidence
 from chat.planning import Reply, Source, ToolCall, Turn
 from chat.traces.log import log_of
 from jobs import connections
-from language import llm
+from language import lexical, llm
 from sessions_app import wakeups
 from shop.masking import mask
 
 PARALLEL_CALLS = 6
 # A full stop ends a sentence only once the next one has begun, and not after the likes of "St." or "No.".
 WHOLE_SENTENCES = re.compile(r".*(?:[。！？\n]|[!?](?=\s)|(?<![A-Z].)(?<![A-Z]..)(?<![A-Z])\.(?=\s))", re.DOTALL)
+# A weak model copies its prompt, and a server with the wrong template leaves tool calls in the text.
+MARKUP = re.compile(rf"</?(?:{'|'.join(TAGS)}|message|tool_call|function)\b|<[|｜]|\A\s*(?:```|\{{\s*\")")
 CITATION = re.compile(r" ?\[(\d{1,2})\]")
 
 
@@ -48,6 +51,7 @@ class ModelPlanner:
         log.answers.append(answer)
         text = "\n".join(dict.fromkeys(log.answers))
         _cite(turn, text)
+        turn.desk.memory_ids += _facts_repeated(turn, text)
         return replies.reply(turn, text)
 
     def withdraw_draft(self, turn: Turn) -> None:
@@ -90,6 +94,9 @@ def _whole_sentences(text: str) -> str:
 
 def _checked(turn: Turn, text: str, evidence: Evidence) -> str:
     """The text as the customer may see it. Raises if it claims what no tool has shown."""
+    text = text.replace("&lt;", "<")  # as it was quoted to the model
+    if MARKUP.search(text):
+        raise llm.LLMError("The model wrote the prompt's markup instead of a reply: try a stronger one.", "markup")
     if claim := evidence.unsupported(text):
         raise llm.LLMError(
             f"The model's reply was held back: no tool result supports its {claim}.", f"unsupported_{claim}"
@@ -103,6 +110,12 @@ def _cite(turn: Turn, text: str) -> None:
     """The sources up to the last one cited, so that [2] is the second in the list."""
     if last := max(map(int, CITATION.findall(text)), default=0):
         turn.desk.sources = [Source(hit["id"], hit["title"]) for hit in articles_found(turn)[:last]]
+
+
+def _facts_repeated(turn: Turn, text: str) -> list[int]:
+    """A model does not say which memories it used, so those count whose words are in its reply."""
+    terms = set(lexical.terms(text))
+    return [fact.id for fact in turn.facts if set() < set(lexical.terms(fact.value)) <= terms]
 
 
 def _tool_calls(turn: Turn, calls: list[llm.Call]) -> list[ToolCall]:

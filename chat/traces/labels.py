@@ -38,6 +38,7 @@ FALLBACKS = {
     "deadline": _("The model did not finish in time."),
     "steps": _("The model kept calling tools without replying."),
     "malformed": _("The model's answer could not be used."),
+    "markup": _("The model wrote markup instead of a reply."),
     "unsupported_number": _("The model's reply named a number that no tool result showed."),
     "unsupported_amount": _("The model's reply named an amount that no tool result showed."),
     "unsupported_action": _("The model's reply called something done that no tool result showed."),

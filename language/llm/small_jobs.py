@@ -56,11 +56,11 @@ def _first_object(text: str, schema: type[Answer]) -> Answer:
 def probe() -> None:
     """Send one request of a turn's full size, with a tool. Raises LLMError, saying how to mend what fails."""
     size = settings.CONTEXT_TOKENS - ANSWER_TOKENS
-    tool = {"name": "ping", "description": "Does nothing.", "parameters": {"type": "object", "properties": {}}}
+    tool = {"name": "ping", "description": "Tests the connection.", "parameters": {"type": "object", "properties": {}}}
     completion = complete(
-        [{"role": "system", "content": "Answer OK."}, {"role": "user", "content": "word " * size}],
+        [{"role": "system", "content": "Use your tool."}, {"role": "user", "content": "word " * size + "\nCall ping."}],
         tools=[{"type": "function", "function": tool}],
-        max_tokens=16,
+        max_tokens=ANSWER_TOKENS // 2,
     )
     # Ollama cuts a request down to its window without an error; only the usage shows it.
     if completion.usage and 0 < completion.usage.prompt < size * 0.9:
@@ -68,4 +68,9 @@ def probe() -> None:
             f"The endpoint read {completion.usage.prompt} of {size} tokens and silently dropped the rest: "
             "widen its window (Ollama: OLLAMA_CONTEXT_LENGTH) or lower CONTEXT_TOKENS.",
             "truncated",
+        )
+    # llama.cpp leaves the tools out, also without an error, if the model's chat template has no place for them.
+    if not completion.calls:
+        raise LLMError(
+            "The model answers but did not call a tool when told to: choose an LLM_MODEL that can.", "no_tools"
         )

@@ -176,8 +176,9 @@ def test_a_small_job_refuses_what_is_not_its_json(endpoint, answer):
         llm.complete_json("Find the size.", "42", Size)
 
 
-def test_the_probe_notices_an_endpoint_that_silently_cuts_the_prompt(endpoint):
-    endpoint.script += [says("OK", usage={"prompt_tokens": n, "completion_tokens": 1}) for n in (3700, 2048)]
+def test_the_probe_notices_an_endpoint_that_silently_drops_the_prompt_or_the_tools(endpoint):
+    endpoint.script += [calls(("ping", {})), says("OK", usage={"prompt_tokens": 2048}), says("OK")]
     llm.probe()
-    with pytest.raises(llm.LLMError, match="OLLAMA_CONTEXT_LENGTH"):
-        llm.probe()
+    for remedy in ("OLLAMA_CONTEXT_LENGTH", "did not call a tool"):
+        with pytest.raises(llm.LLMError, match=remedy):
+            llm.probe()

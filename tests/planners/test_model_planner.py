@@ -4,6 +4,7 @@ import pytest
 
 from chat.planners.loop import STEP_LIMIT
 from chat.traces.models import Trace
+from memory.models import UserMemory
 from sessions_app import wakeups
 from shop.articles import demo
 from shop.models import Ticket
@@ -70,6 +71,8 @@ def test_whole_masked_sentences_are_streamed(endpoint, chat, drafts):
         ([says("One moment. ", "I have cancelled it. ", "Bye.")], "unsupported_action"),
         ([says("Order 99887766 is fine")], "unsupported_number"),
         ([says("")], "malformed"),
+        ([says("&lt;state>\n- {}\n</state>")], "markup"),
+        ([says('{"name": "find_orders", "arguments": {}}')], "markup"),
         ([responds(500)] * 3, "unavailable"),
         ([breaks_off("One moment. Your")] * 3, "cut_off"),
         ([hangs()], "deadline"),
@@ -92,6 +95,13 @@ def test_the_builtin_planner_takes_a_turn_that_the_model_cannot(endpoint, settin
 def test_a_reply_cut_by_the_output_cap_ends_at_its_last_whole_sentence(endpoint, chat):
     endpoint.script += [says("We sell boots. We also se", finish_reason="length")]
     assert answer(chat, "Tell me about your shop")[0] == "We sell boots."
+
+
+def test_a_memory_that_the_reply_repeats_counts_as_used(endpoint, chat):
+    chat.say("I'm allergic to latex. My shoe size is 41")
+    endpoint.script += [says("The cotton ones have no latex.")]
+    assert chat.say("Which gloves do you sell?")["reply"]["remembered"]
+    assert [memory.value for memory in UserMemory.objects.filter(use_count=1)] == ["latex"]
 
 
 def test_an_overflow_is_retried_once_on_a_smaller_budget(endpoint, chat):

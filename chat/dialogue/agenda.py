@@ -88,9 +88,8 @@ def _not_about_the_item(details: dict[str, str]) -> dict[str, str]:
 def _requests(desk: Desk, task: Task, focus: str | None) -> list[Request]:
     words = words_for(desk, task)
     found = _order_named(desk, task, words)
-    details = fields.merge(
-        _inherited(desk, task), fields.read(task, words if len(desk.reading.clauses) > 1 else desk.text)
-    )
+    shared = task.change and sum(each.order == "required" for each in desk.asked_for) > 1
+    details = fields.merge(_inherited(desk, task), fields.read(task, words if shared else desk.text))
     earlier = [each for each in desk.state.waiting if each.intent == task.name]
     if earlier and not found.matches and not choosing.names_an_order(found):
         return [replace(earlier[0], details=fields.merge(earlier[0].details, details))]

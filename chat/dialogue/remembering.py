@@ -18,7 +18,8 @@ def listen(desk: Desk) -> None:
     turn, reading = desk.turn, desk.reading
     if turn.message.extras.get("action") or reading.act in ("affirm", "deny"):
         return
-    act = reading.memory_act if "memory" in reading.intents and not reading.unsure else None
+    harmless = not reading.unsure or reading.memory_act == "ask"  # Nothing is kept or forgotten on a guess.
+    act = reading.memory_act if "memory" in reading.intents and harmless else None
     desk.memory = conversation.handle(turn.customer, turn.session, turn.message, act=act)
     if desk.memory.kind in ("noted", "forgotten"):
         desk.remembered = True

@@ -8,12 +8,13 @@ from chat.tasks import declared
 from chat.understanding.reading import Reading, read
 
 LONGEST_DIGRESSION_BYTES = 60
+MOST_PARTS = 6
 
 
 def reread(desk: Desk) -> None:
     if desk.turn.message.extras.get("action"):
         return
-    for rule in (_taking_back, _objection, _harking_back, _giving_up_waiting, _leaving_free_text, _other_remedy):
+    for rule in RULES:
         if reading := rule(desk):
             desk.reading = replace(reading, angry=desk.reading.angry, negated=desk.reading.negated)
             return
@@ -87,3 +88,28 @@ def _other_remedy(desk: Desk) -> Reading | None:
     if len(rivals) != 1 or choosing.names_another_order(desk, desk.text):
         return None
     return Reading((rivals[0],))
+
+
+def _one_request_an_order(desk: Desk) -> Reading | None:
+    """Two orders and one request may be two requests run together: "check the boots then cancel the hat"."""
+    if len(desk.asked_for) > 1 or desk.reading.act or desk.reading.negated:
+        return None
+    if len(choosing.find(desk, desk.text).matches) < 2:
+        return None
+    parts = [part for part in cues.without("pause", desk.text).split("\n") if part.strip()][:MOST_PARTS]
+    readings = [(part, read(part)) for part in parts if choosing.find(desk, part).by in ("item", "number")]
+    clauses = tuple((part, each.intents[0]) for part, each in readings if not each.unsure)
+    intents = tuple(dict.fromkeys(intent for _, intent in clauses))
+    about_orders = all(intent in declared() and not declared()[intent].aside for intent in intents)
+    return Reading(intents, clauses=clauses) if len(intents) > 1 and about_orders else None
+
+
+RULES = (
+    _taking_back,
+    _objection,
+    _harking_back,
+    _giving_up_waiting,
+    _leaving_free_text,
+    _one_request_an_order,
+    _other_remedy,
+)

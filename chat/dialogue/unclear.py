@@ -65,8 +65,10 @@ def admit(desk: Desk) -> None:
         desk.tell("offer_person")
         desk.expect("person", desk.task_button("human"))
         desk.update(stop_reason="too_many_failures")
+    elif desk.task and desk.reading.intents == ("other",) and cues.has("question", desk.text):
+        desk.tell("no_article")
     elif desk.task:
-        desk.tell("not_understood")
+        desk.tell("please_be_clear" if desk.state.proposal else "not_understood")
     else:
         off_topic = desk.reading.intents[0] == "other" and not (desk.reading.fragment or desk.reading.unsure)
         desk.tell("out_of_scope" if off_topic else "not_understood")

@@ -84,6 +84,8 @@ def _answer_question(desk: Desk) -> None:
         desk.unanswered = False  # The order itself answers "can I still return the lamp?" or "how much was it?".
         agenda.add(desk, [task])
         return
+    if declared().get("complaint") in desk.asked_for and cues.has("complaining", desk.text):
+        return  # It was rhetorical.
     _tell(desk, desk.voice.say("no_article"))
     desk.buttons.append(desk.task_button("human"))
     if desk.task is None:
@@ -122,6 +124,9 @@ def _no_request(desk: Desk) -> None:
         return
     elif reading.unsure and desk.task and desk.task.name not in reading.unsure:
         unclear.offer_readings(desk)
+    elif desk.task is None and choosing.find(desk, desk.text).by == "item":
+        desk.unanswered = False  # Whatever was meant, it is about something they bought: start with how that stands.
+        agenda.add(desk, [declared()["track_order"]])
     else:
         unclear.admit(desk)
 

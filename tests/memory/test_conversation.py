@@ -28,6 +28,7 @@ TOLD_ZH = [
                 "Which city do I live in?": ["Porto"],
                 "do you remember where i live": ["Porto"],
                 "What size shoes do I wear?": ["39"],
+                "what shoe size do you have me down as": ["39"],
                 "remind me of my shoe size": ["39"],
                 "What size jacket do I take?": ["medium"],
                 "What's my son's shoe size?": ["33"],

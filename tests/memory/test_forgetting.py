@@ -49,7 +49,16 @@ def test_only_what_is_named_is_forgotten(visitor, request_, gone):
     assert set(visitor.known.values()) <= before
 
 
-@pytest.mark.parametrize("words", ["forget that", "Actually, forget what I just said", "忘掉刚才那句", "当我没说"])
+@pytest.mark.parametrize(
+    "words",
+    [
+        "forget that",
+        "erase that, I'd rather you didn't keep it",
+        "Actually, forget what I just said",
+        "忘掉刚才那句",
+        "当我没说",
+    ],
+)
 def test_that_means_the_last_thing_told(visitor, words):
     visitor.say("I live in Ghent")
     visitor.say("I am allergic to latex")

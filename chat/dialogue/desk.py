@@ -62,7 +62,7 @@ class Desk:
     def upset(self) -> bool:
         """Whether this message is angry or complains."""
         reading = self.reading
-        complains = "complaint" in reading.intents and not reading.unsure
+        complains = "complaint" in reading.intents and not reading.unsure and reading.intents[0] != "memory"
         return reading.angry or complains or ("complaint" not in reading.negated and cues.has("complaining", self.text))
 
     @cached_property

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from chat.dialogue import cues
 from chat.dialogue.desk import Desk
 from chat.dialogue.manner import language_for
 from memory import conversation, facts
@@ -21,10 +22,23 @@ def listen(desk: Desk) -> None:
     harmless = not reading.unsure or reading.memory_act == "ask"  # Nothing is kept or forgotten on a guess.
     act = reading.memory_act if "memory" in reading.intents and harmless else None
     desk.memory = conversation.handle(turn.customer, turn.session, turn.message, act=act)
+    if act in ("tell", "forget"):
+        look_again(desk)
     if desk.memory.kind in ("noted", "forgotten"):
         desk.remembered = True
         turn.facts = facts.current(turn.customer, turn.session)
         turn.language = language_for(turn)
+
+
+def look_again(desk: Desk) -> bool:
+    """Put a question about the customer to memory, although it was read as something else."""
+    if (desk.memory and desk.memory.kind not in ("nothing", "unknown")) or not cues.has("about_self", desk.text):
+        return False
+    turn = desk.turn
+    found = conversation.handle(turn.customer, turn.session, turn.message, act="ask")
+    if found.kind == "known":
+        desk.memory = found
+    return found.kind == "known"
 
 
 def settle(desk: Desk) -> bool:

@@ -84,6 +84,8 @@ def _drop(desk: Desk) -> bool:
 def _nothing_to_drop(desk: Desk) -> bool:
     if desk.asked_for or (desk.memory and desk.memory.kind != "nothing"):
         return False
+    if not rereading.just_done(desk) and choosing.find(desk, desk.text).by in ("number", "item"):
+        return False
     if rereading.just_done(desk):
         desk.tell("too_late_to_drop")
         desk.sentences.append(desk.offer_person())

@@ -90,6 +90,13 @@ def _other_remedy(desk: Desk) -> Reading | None:
     return Reading((rivals[0],))
 
 
+def _wrong_order(desk: Desk) -> Reading | None:
+    """ "Typo, it's 1042" corrects the task in hand, unless the words themselves ask for another."""
+    if desk.task is None or not cues.has("mistaken", desk.text) or cues.named_tasks(desk.text):
+        return None
+    return Reading(("answer",), act="correct") if choosing.find(desk, desk.text).by == "number" else None
+
+
 def _one_request_an_order(desk: Desk) -> Reading | None:
     """Two orders and one request may be two requests run together: "check the boots then cancel the hat"."""
     if len(desk.asked_for) > 1 or desk.reading.act or desk.reading.negated:
@@ -109,6 +116,7 @@ RULES = (
     _objection,
     _harking_back,
     _giving_up_waiting,
+    _wrong_order,
     _leaving_free_text,
     _one_request_an_order,
     _other_remedy,

@@ -22,10 +22,17 @@ def safe_guess(desk: Desk) -> tuple[str, ...]:
     return ()
 
 
+def has_readings(desk: Desk) -> bool:
+    """Whether the likeliest reading is a request, and other than the one in hand."""
+    reading = desk.reading
+    in_hand = desk.task is not None and desk.task.name in reading.unsure
+    return bool(reading.unsure) and reading.intents[0] in declared() and not in_hand
+
+
 def offer_readings(desk: Desk) -> None:
     voice = desk.voice
     tasks = [declared()[name] for name in desk.reading.unsure if name in declared()]
-    if not tasks or desk.reading.intents[0] not in declared() or desk.before.misunderstandings:
+    if not tasks or desk.before.misunderstandings:
         admit(desk)
         return
     if cues.has("fault", desk.text) and not desk.sentences:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from chat.dialogue import agenda, choosing, cues, progress, replies, small_talk, unclear, working
+from chat.dialogue import agenda, choosing, cues, progress, remembering, replies, small_talk, unclear, working
 from chat.dialogue.desk import Desk
 from chat.planning import Reply, Turn
 from chat.tasks import Task, declared
@@ -73,7 +73,7 @@ def _take_up(desk: Desk, tasks: list[Task]) -> None:
 
 def _answer_question(desk: Desk) -> None:
     question = agenda.words_for(desk, declared()["policy"])
-    if _search(desk, question):
+    if _search(desk, question) or _recall(desk):
         return
     found = choosing.find(desk, question)
     own = found.matches[0] if found.by in ("number", "item") and len(found.matches) == 1 else None
@@ -118,12 +118,10 @@ def _no_request(desk: Desk) -> None:
         if desk.turn.understood == ["other"] and desk.orders:
             desk.turn.understood = [task.name]
         agenda.add(desk, [task])
-    elif reading.unsure and desk.task is None:
+    elif unclear.has_readings(desk):
         unclear.offer_readings(desk)
-    elif small_talk.answer(desk) or _search(desk, desk.text):
+    elif small_talk.answer(desk) or _search(desk, desk.text) or _recall(desk):
         return
-    elif reading.unsure and desk.task and desk.task.name not in reading.unsure:
-        unclear.offer_readings(desk)
     elif desk.task is None and choosing.find(desk, desk.text).by == "item":
         desk.unanswered = False  # Whatever was meant, it is about something they bought: start with how that stands.
         agenda.add(desk, [declared()["track_order"]])
@@ -131,9 +129,17 @@ def _no_request(desk: Desk) -> None:
         unclear.admit(desk)
 
 
+def _recall(desk: Desk) -> bool:
+    if not remembering.look_again(desk):
+        return False
+    desk.unanswered = False
+    _tell(desk, registry.call(desk, "consult_memory").message)
+    return True
+
+
 def _implied_task(desk: Desk) -> Task | None:
     """An order named with no request: "the shoes too" repeats the last task, and "the shoes?" asks where they are."""
-    if desk.reading.unsure and not desk.reading.fragment:
+    if unclear.has_readings(desk):
         return None
     found = choosing.find(desk, desk.text)
     short = desk.reading.fragment or desk.reading.act or len(desk.text.encode()) <= FRAGMENT_BYTES

@@ -85,7 +85,9 @@ def _forgotten(
     customer: Customer, message: Message, folded: str, act: str | None, told: MemoryAnswer | None
 ) -> MemoryAnswer | None:
     explicit = grammar.has("forget", folded) and not grammar.has("instruction", folded)
-    if not explicit and (act != "forget" or told):
+    # The classifier's word alone is not enough to delete anything.
+    implied = act == "forget" and grammar.has("removal", folded) and not questions.is_about_memory(folded)
+    if not (explicit or implied):
         return None
     target = forgetting.target_of(folded)
     if not act and not forgetting.is_unmistakable(message, target):
@@ -107,7 +109,8 @@ def _question_in(message: Message, folded: str, act: str | None) -> questions.Qu
         before, now = grammar.fold(previous.text)[-LONGEST_QUESTION:], questions.read(folded)
         if questions.is_about_memory(before):
             return now if now.attributes else replace(questions.read(before), subject=now.subject)
-    asked = act == "ask" or questions.is_about_memory(folded) or (act and grammar.has("asks", folded))
+    loosely = grammar.has("asks", folded) or (act == "ask" and bool(clauses.mentions(folded)))
+    asked = questions.is_about_memory(folded) or (act and loosely)
     return questions.read(folded) if asked else None
 
 

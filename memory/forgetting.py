@@ -22,8 +22,10 @@ def target_of(folded: str) -> str:
     verb = grammar.cue("forget").search(folded)
     if verb is None:
         return folded
-    after = folded[verb.end() :].strip()
-    return after if any(map(str.isalnum, grammar.cue("trailer").sub("", f" {after}"))) else folded[: verb.start()]
+    before, after = folded[: verb.start()], folded[verb.end() :].strip()
+    if questions.read(before).attributes and not questions.read(after).attributes:
+        return before
+    return after if any(map(str.isalnum, grammar.cue("trailer").sub("", f" {after}"))) else before
 
 
 def is_unmistakable(request: Message, target: str) -> bool:

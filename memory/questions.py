@@ -15,11 +15,18 @@ from sessions_app.models import Message
 Row = TypeVar("Row", bound=UserMemory | PastValue)
 
 BROAD = {
+    "only": {"only", "never", "avoids", "diet"},
     "favourite": set[str](),
     "likes": {"likes", "only", "favourite", "style", "colour", "brand"},
     "dislikes": {"dislikes", "never", "avoids"},
 }
-STAND_INS = {"avoids": {"never", "diet"}, "address": {"city"}, "city": {"address"}, "delivery_note": {"delivery_place"}}
+STAND_INS = {
+    "avoids": {"never", "diet"},
+    "address": {"city"},
+    "city": {"address"},
+    "delivery_note": {"delivery_place"},
+    "carrier": {"delivery_note"},
+}
 
 
 @dataclass(frozen=True)

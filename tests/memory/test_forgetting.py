@@ -32,6 +32,8 @@ def recalled(customer):
         ("Please forget my fave colour", []),
         ("Don't forget my shoe size", []),
         ("忘掉我的鞋码", ["41"]),
+        ("鞋码就不用记了，忘了吧", ["41"]),
+        ("remove my city from your notes", ["Ghent"]),
         ("把我住哪里忘掉吧", ["Ghent"]),
         ("请删除我的过敏信息", ["latex", "nickel"]),
         ("别记我女儿的鞋码", ["29"]),
@@ -73,6 +75,11 @@ def test_forgetting_finds_what_the_same_question_would(visitor, words):
     visitor.say("我喜欢蓝色，我喜欢爵士乐")
     assert visitor.say(words).kind == "forgotten"
     assert list(visitor.known.values()) == ["我喜欢爵士乐"]
+
+
+def test_a_question_misread_as_a_request_to_forget_is_answered(visitor):
+    visitor.say("My shoe size is 41")
+    assert visitor.say("whats my shoe size again", act="forget").kind == "known"
 
 
 def test_a_bare_request_counts_only_straight_after_a_fact(visitor):

@@ -81,7 +81,9 @@ def _leaving_free_text(desk: Desk) -> Reading | None:
 def _other_remedy(desk: Desk) -> Reading | None:
     """Asked to confirm a refund: "yes, but as an exchange"."""
     task, reading = desk.task, desk.reading
-    if task is None or task.change is None or desk.asked_for or reading.act not in (None, "correct", "hesitate"):
+    if task is None or task.change is None or reading.act not in (None, "correct", "hesitate"):
+        return None
+    if any(not (each.aside and reading.act == "correct") for each in desk.asked_for):
         return None
     named = [declared()[name] for name in cues.named_tasks(desk.text) - set(reading.negated) if name in declared()]
     rivals = [each.name for each in named if task.name in each.replaces]

@@ -66,6 +66,7 @@ def test_a_negated_request_is_left_out(text, intents, negated):
             "My lamp is broken, I want my money back. Also where's the Jacket?",
             (("My lamp is broken, I want my money back", "refund"), ("where's the Jacket?", "track_order")),
         ),
+        ("查下快递 顺带把帽子退了", (("查下快递", "track_order"), ("把帽子退了", "refund"))),
         ("外套取消，耳機退貨", (("外套取消", "cancel_order"), ("耳機退貨", "refund"))),
         (
             "send it to [ADDRESS:kdfm] instead and give me an invoice",

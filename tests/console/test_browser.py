@@ -6,6 +6,8 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.portal.conftest import sign_in_staff
+
 MARKUP = '<img src=x onerror="window.injected=1"><script>window.injected=1</script>'
 PHONE_SCREEN = {"viewport": {"width": 390, "height": 800}, "color_scheme": "dark"}
 expect.set_options(timeout=30_000)
@@ -20,11 +22,7 @@ def console(browser, server):
         page = browser.new_context(base_url=f"{server.url}/admin/", **options).new_page()
         page.on("pageerror", lambda error: errors.append(str(error)))
         page.on("console", lambda line: line.type == "error" and errors.append(line.text))
-        page.goto("login/")
-        page.fill("[name=username]", f"demo-{role}")
-        page.fill("[name=password]", server.password)
-        page.press("[name=password]", "Enter")
-        page.wait_for_url("**/admin/")
+        sign_in_staff(page, server, role)
         page.errors = errors
         opened.append(page)
         return page

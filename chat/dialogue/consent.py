@@ -68,7 +68,7 @@ def _report(desk: Desk, task: Task, proposal: Proposal, order: Order | None, tic
         desk.tell_kindly("done")
     desk.sentences.append(summary)
     desk.new_paragraph()
-    if order:
+    if order and proposal.outcome == "at_once":
         desk.cards[order.number] = words.card(order)
     needs_approval = proposal.outcome == "ticket"
     step = "ticket_created" if needs_approval else "changed"

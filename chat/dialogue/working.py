@@ -53,6 +53,8 @@ def _advance(desk: Desk, task: Task) -> None:
     """Order, then policy, then the task's own tool. Each turn starts again at the order, which may have changed."""
     if desk.state.order_id is None and task.order == "required" and not _find_order(desk, task):
         return
+    if desk.sentences[-1:] == ["\n"] and desk.state.proposal:
+        desk.tell("reminder", task=desk.voice.say("name", task))
     order = {"order_id": desk.state.order_id} if desk.state.order_id else {}
     calls: list[tuple[str, dict[str, object]]] = [(task.tool, {**order})]
     if task.proposes:

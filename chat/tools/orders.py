@@ -33,8 +33,9 @@ def get_order(desk: Desk, order_id: str) -> ToolResult:
     order = current(desk, order_id)
     if order is None:
         return not_found(desk, order_id)
-    desk.cards[order.number] = words.card(order)
-    state, task = desk.state, desk.task
+    state, task, earlier = desk.state, desk.task, desk.before.in_hand
+    if not (task and task.proposes and earlier and earlier.order_id == order.number):
+        desk.cards[order.number] = words.card(order)  # Once a task, not with every question about it.
     if task and task.proposes:
         if (state.order_id, state.current_step) == (order.number, "ready_to_check_order"):
             desk.state = progress.move(state, "ready_to_check_policy" if task.change else "prepare_ticket")

@@ -105,3 +105,11 @@ def test_the_welcome_offers_the_unfinished_task_and_its_button_resumes_it(shoppe
     assert "Welcome back" in greeting.text and shopper.numbers["speaker"] in greeting.text
     shopper.say(greeting.buttons[0].label, greeting.buttons[0].action)
     assert (shopper.state.stop_reason, shopper.tickets) == ("need_confirmation", [])
+
+
+def test_the_orders_card_is_shown_once_and_the_buttons_every_time(shopper):
+    first, again = shopper.say("return the speaker"), shopper.say("do you sell bicycles?")
+
+    assert [card["id"] for card in first.extras["cards"]] == [shopper.numbers["speaker"]]
+    assert "cards" not in again.extras
+    assert confirm_action(again) == confirm_action(first)

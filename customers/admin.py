@@ -83,7 +83,7 @@ class TokenAdmin(ModelAdmin):
     def number(self, token: Token) -> str:
         return f"#{token.pk}"
 
-    @display(description=_("status"), label={"active": "success"})
+    @display(description=_("status"), label={"active": "success", "revoked": "", "expired": ""})
     def standing(self, token: Token) -> tuple[str, Any]:
         if token.revoked_at:
             return "revoked", _("revoked")

@@ -36,7 +36,9 @@ class JobAdmin(ModelAdmin):
         return Job.objects.filter(parked=True).count()
 
     @display(
-        description=_("status"), ordering="parked", label={"parked": "danger", "running": "success", "due": "info"}
+        description=_("status"),
+        ordering="parked",
+        label={"parked": "danger", "running": "success", "due": "info", "scheduled": ""},
     )
     def standing(self, job: Job) -> tuple[str, Any]:
         now = timezone.now()

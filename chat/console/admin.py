@@ -76,7 +76,7 @@ class SessionAdmin(OwnPageAdmin):
     def person(self, session: Session) -> str:
         return who(session.customer)
 
-    @display(description=_("status"), ordering="status", label={"open": "success"})
+    @display(description=_("status"), ordering="status", label={"open": "success", "closed": "", "expired": ""})
     def standing(self, session: Session) -> tuple[str, str]:
         return session.status, session.get_status_display()
 

@@ -1,4 +1,6 @@
+import re
 import uuid
+from datetime import timedelta
 
 from django.contrib.auth.models import Group, User
 from django.utils import timezone
@@ -6,6 +8,7 @@ from django.utils import timezone
 from customers import tokens
 from customers.models import AuditEvent, Token
 from jobs.models import Job
+from sessions_app import lifecycle
 
 
 def test_a_token_is_shown_once_and_can_be_revoked(staff):
@@ -57,3 +60,16 @@ def test_a_parked_job_is_counted_and_can_be_retried(staff):
     assert admin.get("/admin/pulse/").json()["counts"]["jobs.job"] == 1
     admin.post("/admin/jobs/job/", {"action": "retry", "_selected_action": job.pk})
     assert Job.objects.claimable().get().attempts == 0
+
+
+def test_statuses_without_a_colour_are_translated_too(staff, session):
+    """The theme shows the bare code of a status that is missing from a column's `label`."""
+    lifecycle.close_session(session)
+    tokens.issue("service")
+    tokens.revoke(Token.objects.all())
+    Job.objects.create(kind="k", ref="1", request=uuid.uuid4(), due_at=timezone.now() + timedelta(days=1))
+    admin = staff("administrator")
+    for path in ("sessions_app/session", "customers/token", "jobs/job"):
+        shown = admin.get(f"/admin/{path}/", headers={"Accept-Language": "zh-CN"}).text
+        badges = re.findall(r'class="rg-badge[^>]*>([^<]*)', shown)
+        assert badges and not any(badge.isascii() for badge in badges), path

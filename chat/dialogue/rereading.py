@@ -27,8 +27,11 @@ def just_done(desk: Desk) -> bool:
 
 def _taking_back(desk: Desk) -> Reading | None:
     """In the middle of a refund, a bare "cancel that" means the refund and not the order."""
+    asks_for_more = bool(cues.named_tasks(desk.text) - {"cancel_order", desk.state.intent})
     other_task = desk.task is not None and desk.task.name != "cancel_order"
-    if (other_task and cues.has("bare_cancel", desk.text)) or (cues.has("undo", desk.text) and just_done(desk)):
+    if (other_task and cues.has("bare_cancel", desk.text)) or (
+        cues.has("undo", desk.text) and just_done(desk) and not asks_for_more
+    ):
         return Reading(("answer",), act="drop")
     return None
 
@@ -36,9 +39,11 @@ def _taking_back(desk: Desk) -> Reading | None:
 def _objection(desk: Desk) -> Reading | None:
     """After a refusal: "why not?"."""
     state = desk.state
-    if state.current_step != "refused" or not cues.has("objection", desk.text):
+    if state.current_step != "refused" or not (desk.upset or cues.has("objection", desk.text)):
         return None
-    moves_on = any(task.name != state.intent for task in desk.asked_for)
+    moves_on = cues.has("complaining", desk.text) or any(
+        task.name not in (state.intent, "complaint") for task in desk.asked_for
+    )
     return None if moves_on or choosing.names_another_order(desk, desk.text) else Reading(("answer",), act="why")
 
 

@@ -27,6 +27,8 @@ def answer(desk: Desk) -> bool:
         return _answer_during_task(desk)
     elif reading.act in ("affirm", "deny", "hesitate") or desk.sentences:
         desk.tell("no_rush" if reading.act == "hesitate" else "how_can_i_help" if desk.sentences else "acknowledged")
+        if desk.upset:
+            desk.buttons = list(opening.menu(desk.voice))
     elif reading.intents[0] == "smalltalk":
         desk.tell("chat")
     else:

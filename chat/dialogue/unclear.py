@@ -7,6 +7,8 @@ from chat.dialogue.desk import Desk
 from chat.planning import Button
 from chat.tasks import declared
 
+SHORTEST_NEW_REQUEST_BYTES = 12
+
 
 def safe_guess(desk: Desk) -> tuple[str, ...]:
     """The best reading, where acting on it costs the customer nothing if it is wrong."""
@@ -15,6 +17,9 @@ def safe_guess(desk: Desk) -> tuple[str, ...]:
         return ()
     if len(named := cues.named_tasks(desk.text) & set(desk.reading.unsure) - {"human"}) == 1:
         return tuple(named)
+    matches = choosing.find(desk, desk.text).matches
+    if len(matches) == 1 and matches[0].status in ("pending", "shipped") and _could_only_be_late(desk):
+        return ("track_order",)
     if best in ("track_order", "policy") and "track_order" in desk.reading.unsure and choosing.find(desk, desk.text).by:
         return ("track_order",)
     if best == "policy" or (desk.memory and desk.memory.kind not in ("nothing", "unknown") and best == "memory"):
@@ -22,10 +27,17 @@ def safe_guess(desk: Desk) -> tuple[str, ...]:
     return ()
 
 
+def _could_only_be_late(desk: Desk) -> bool:
+    """Torn between a refund and an exchange, for something that has not arrived and has no fault named."""
+    finds_fault = cues.has("fault", desk.text) or cues.has("size_wanted", desk.text)
+    return set(desk.reading.unsure) == {"refund", "exchange"} and not finds_fault and not cues.named_tasks(desk.text)
+
+
 def has_readings(desk: Desk) -> bool:
     """Whether the likeliest reading is a request, and other than the one in hand."""
     reading = desk.reading
-    in_hand = desk.task is not None and desk.task.name in reading.unsure
+    too_short_to_leave_a_task = len(desk.text.encode()) < SHORTEST_NEW_REQUEST_BYTES
+    in_hand = desk.task is not None and (desk.task.name in reading.unsure or too_short_to_leave_a_task)
     return bool(reading.unsure) and reading.intents[0] in declared() and not in_hand
 
 

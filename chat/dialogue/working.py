@@ -22,7 +22,7 @@ def carry_on(desk: Desk) -> None:
 
 
 def _take_next(desk: Desk) -> bool:
-    """A queued request starts by itself, and so does one set aside for a question about the same order."""
+    """A queued request starts by itself, and so does a waiting one when the talk is of the same order."""
     state = desk.state
     if not state.waiting:
         return False
@@ -30,7 +30,8 @@ def _take_next(desk: Desk) -> bool:
     interrupted = desk.before.in_hand
     just_set_aside = interrupted is not None and interrupted.asked_in == request.asked_in
     same_order = state.order_id in (None, request.order_id) and state.current_step == "answered"
-    if not (request.queued or (just_set_aside and same_order)):
+    just_tracked = state.intent == "track_order" and "answered" in state.steps and request.order_id is not None
+    if not (request.queued or (same_order and (just_set_aside or just_tracked))):
         return False
     desk.state = progress.start(state, request)
     return True

@@ -5,8 +5,10 @@ from collections.abc import Collection, Mapping
 from functools import cache
 from typing import Any, ClassVar, cast
 
+from django.core import exceptions
 from django.db import InterfaceError, OperationalError
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 from drf_spectacular.utils import OpenApiParameter, extend_schema_serializer
 from rest_framework import serializers
 from rest_framework.exceptions import APIException, NotAuthenticated, NotFound, PermissionDenied, ValidationError
@@ -80,7 +82,7 @@ class RoleView(APIView):
         try:
             return enrol(external_id, name)
         except CustomerGone:
-            raise Conflict("This customer is being erased.") from None
+            raise Conflict(_("This customer is being erased.")) from None
 
     def valid(self, serializer: type[serializers.Serializer], data: Any = None, **options: Any) -> Any:
         """The request's body (or `data`), validated."""
@@ -91,10 +93,16 @@ class RoleView(APIView):
     def page(
         self, rows: QuerySet[Any], serializer: type[serializers.Serializer], *, ordering: str = "pk", **context: Any
     ) -> Response:
+        found, following = self.one_page(rows, ordering, PAGE_SIZE)
+        return Response({"results": serializer(found, many=True, context=context).data, "next": following})
+
+    def one_page(self, rows: QuerySet[Any], ordering: str, size: int) -> tuple[list[Any], str | None]:
         pages = CursorPagination()
-        pages.page_size, pages.ordering = PAGE_SIZE, ordering
-        results = serializer(pages.paginate_queryset(rows, self.request), many=True, context=context).data
-        return Response({"results": results, "next": pages.get_next_link()})
+        pages.page_size, pages.ordering = size, ordering
+        try:
+            return pages.paginate_queryset(rows, self.request) or [], pages.get_next_link()
+        except (ValueError, OverflowError, NotFound, exceptions.ValidationError):
+            raise ValidationError({"cursor": ["Use the `next` address of a list as it is."]}) from None
 
 
 def explain_exception(error: Exception, context: dict[str, Any]) -> Response | None:

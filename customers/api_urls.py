@@ -2,4 +2,4 @@ from django.urls import path
 
 from customers.views import CustomerTokenView
 
-urlpatterns = [path("customers/<str:customer>/token", CustomerTokenView.as_view())]
+urlpatterns = [path("customers/<path:customer>/token", CustomerTokenView.as_view())]

@@ -13,15 +13,23 @@ from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
-from customers.models import Customer, Role, Token
+from customers.models import Customer, Token
 from jobs.prepared import prepared
+
+GUEST_DAYS = 30
 
 
 def issue(role: str, *, customer: Customer | None = None, label: str = "") -> str:
     secret = f"rg_{secrets.token_urlsafe(32)}"
-    expires_at = timezone.now() + timedelta(hours=settings.CUSTOMER_TOKEN_HOURS) if role == Role.CUSTOMER else None
+    expires_at = timezone.now() + _lifetime(customer) if customer else None
     Token.objects.create(digest=_digest(secret), role=role, customer=customer, label=label, expires_at=expires_at)
     return secret
+
+
+def _lifetime(customer: Customer) -> timedelta:
+    """A guest cannot sign in again, so their token must outlast a wait for staff."""
+    passing = customer.is_guest and not hasattr(customer, "account")
+    return timedelta(days=GUEST_DAYS) if passing else timedelta(hours=settings.CUSTOMER_TOKEN_HOURS)
 
 
 def usable(now: datetime) -> QuerySet[Token]:

@@ -2,4 +2,4 @@ from django.urls import path
 
 from sessions_app.api import HistoryView
 
-urlpatterns = [path("customers/<str:customer>/history", HistoryView.as_view())]
+urlpatterns = [path("customers/<path:customer>/history", HistoryView.as_view())]

@@ -4,9 +4,9 @@ from typing import cast
 from django.conf import settings
 from django.db.models import OuterRef, Subquery
 from django.http import HttpResponse
+from django.utils.translation import gettext as _
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.exceptions import NotFound, Throttled
-from rest_framework.pagination import CursorPagination
 from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -32,13 +32,13 @@ class SessionRoute(RoleView):
         except ValueError:
             session = None
         if session is None or self.token.customer_id not in (None, session.customer_id):
-            raise NotFound("No such session.")
+            raise NotFound(_("No such session."))
         return session
 
     def throttle(self, what: str) -> None:
         limit = settings.MESSAGES_PER_MINUTE
         if self.token.customer_id and not limits.allow(f"{what}:{self.token.customer_id}", limit, 60):
-            raise Throttled(60, f"The limit is {limit} {what} a minute.")
+            raise Throttled(60, _("The limit is %(limit)s a minute.") % {"limit": limit})
 
 
 class SessionsView(SessionRoute):
@@ -53,15 +53,11 @@ class SessionsView(SessionRoute):
     def get(self, request: Request) -> Response:
         customer = cast(Customer, self.token.customer)
         said = Message.objects.filter(session=OuterRef("pk"), role=Message.Role.CUSTOMER).order_by("pk")
-        pages = CursorPagination()
-        pages.page_size, pages.ordering = 30, "-started_at"
-        rows = (
-            pages.paginate_queryset(customer.sessions.annotate(opening=Subquery(said.values("text")[:1])), request)
-            or []
-        )
+        sessions = customer.sessions.annotate(opening=Subquery(said.values("text")[:1]))
+        rows, following = self.one_page(sessions, "-started_at", 30)
         openings = showing.readable(customer, [row.opening or "" for row in rows], self.token)
         results = [showing.show_summary(row) | {"opening": text} for row, text in zip(rows, openings, strict=True)]
-        return Response({"results": results, "next": pages.get_next_link()})
+        return Response({"results": results, "next": following})
 
     @extend_schema(
         summary="Open a session",

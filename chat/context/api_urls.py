@@ -2,4 +2,4 @@ from django.urls import path
 
 from chat.context.api import ContextView
 
-urlpatterns = [path("customers/<str:customer>/context", ContextView.as_view())]
+urlpatterns = [path("customers/<path:customer>/context", ContextView.as_view())]

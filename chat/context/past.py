@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
+from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import QuerySet
 
 from chat.context import structure, summaries
 from chat.context.assembler import TURNS_ACROSS_TOPICS
@@ -15,6 +17,7 @@ from chat.context.structure import Importance
 from chat.context.summaries import Note
 from chat.context.work import summarise
 from chat.planning import Turn
+from jobs.prepared import prepared
 from memory import exclusions
 from sessions_app.hot import Said
 from sessions_app.models import Message
@@ -52,8 +55,9 @@ class Past:
         self.since = paired[0].message.id if paired else turn.message.pk
         self.notes = {note.message_id: note for note in self._stored_notes()}
         self.unsaved = self._note_the_rest()
-        rows = TopicSummary.objects.filter(session=self.session).order_by("-last_id")
-        self.summaries = {row.topic: row for row in rows[:SUMMARIES_READ] if row.stands(self.withdrawn | self.outdated)}
+        self.summaries = {
+            row.topic: row for row in _summaries(self.session.pk) if row.stands(self.withdrawn | self.outdated)
+        }
         self._of_topic: dict[str, list[PastTurn]] = {}
 
     @property
@@ -97,12 +101,7 @@ class Past:
             summarise.enqueue(self.session.pk, customer_id=self.session.customer_id)
 
     def _stored_notes(self) -> list[Note]:
-        """Those of the recent turns, and those with a request, however old."""
-        mine = TurnNote.objects.filter(session=self.session)
-        requests = mine.filter(importance__gte=Importance.WISH).order_by("-importance", "-pk").values("pk")[:REQUESTS]
-        rows = TurnNote.objects.filter(Q(session=self.session, pk__gte=self.since) | Q(pk__in=requests)).values_list(
-            *Note._fields
-        )
+        rows = _recent_notes_and_requests(self.session.pk, self.since)
         return [self._cleared(note) for note in map(Note._make, rows) if note.message_id not in self.withdrawn]
 
     def _note_the_rest(self) -> list[Note]:
@@ -117,9 +116,8 @@ class Past:
         return made
 
     def _earlier_turns(self, topic: str) -> list[PastTurn]:
-        rows = TurnNote.objects.filter(session=self.session, topic=topic, pk__lt=self.since).order_by("-pk")
         shown = sum(self.notes[each.message.id].topic == topic for each in self.recent)
-        with_texts = rows.values_list(*Note._fields, "message__text", "reply__text")
+        with_texts = _notes_before(self.session.pk, topic, self.since)
         turns = []
         for *fields, said, answered in with_texts[: max(TOPIC_NOTES - shown, 1)]:
             note = self._cleared(Note._make(fields))
@@ -149,6 +147,26 @@ class Past:
         text = " Then: ".join(filter(None, [cached, summaries.extractive(later) if later else ""]))
         numbers = ", ".join(structure.identifiers(text))
         return Piece(f"topic:{topic}", f"{topic}: {text}", f"{topic}: discussed earlier. {numbers}")
+
+
+@prepared
+def _summaries(session_id: UUID) -> QuerySet[TopicSummary]:
+    return TopicSummary.objects.filter(session=session_id).order_by("-last_id")[:SUMMARIES_READ]
+
+
+@prepared
+def _recent_notes_and_requests(session_id: UUID, since: int) -> QuerySet[TurnNote, tuple[Any, ...]]:
+    """A request is kept in view however old it is."""
+    mine = TurnNote.objects.filter(session=session_id)
+    requests = mine.filter(importance__gte=Importance.WISH).order_by("-importance", "-pk").values("pk")[:REQUESTS]
+    wanted = mine.filter(pk__gte=since).values("pk"), TurnNote.objects.filter(pk__in=requests).values("pk")
+    return TurnNote.objects.filter(pk__in=wanted[0].union(wanted[1])).order_by("pk").values_list(*Note._fields)
+
+
+@prepared
+def _notes_before(session_id: UUID, topic: str, since: int) -> QuerySet[TurnNote, tuple[Any, ...]]:
+    rows = TurnNote.objects.filter(session=session_id, topic=topic, pk__lt=since).order_by("-pk")
+    return rows.values_list(*Note._fields, "message__text", "reply__text")[:TOPIC_NOTES]
 
 
 def _note(message_id: int, said: str, reply_id: int | None, answer: str, topic: str, used_tools: bool = False) -> Note:

@@ -27,10 +27,18 @@ class InvitationForm(forms.Form):
 class AccountAdmin(ModelAdmin):
     """Staff never see or set a password: adding an account makes a link for the customer to set their own."""
 
-    list_display = ["customer__external_id", "customer__name", "created_at"]
+    list_display = ["customer_id_at_the_shop", "name", "created_at"]
     list_display_links = None
     list_select_related = ["customer"]
     search_fields = ["=customer__external_id"]
+
+    @admin.display(description=_("customer id"))
+    def customer_id_at_the_shop(self, account: Account) -> str:
+        return account.customer.external_id
+
+    @admin.display(description=_("name"))
+    def name(self, account: Account) -> str:
+        return account.customer.name
 
     def has_change_permission(self, request: HttpRequest, obj: Account | None = None) -> bool:
         return False

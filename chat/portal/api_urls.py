@@ -2,4 +2,4 @@ from django.urls import path
 
 from chat.portal.api import InvitationView
 
-urlpatterns = [path("customers/<str:customer>/invitation", InvitationView.as_view())]
+urlpatterns = [path("customers/<path:customer>/invitation", InvitationView.as_view())]

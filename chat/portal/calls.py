@@ -3,8 +3,9 @@
 from typing import Any, cast
 
 from django.conf import settings
+from django.utils.translation import gettext as _
 from rest_framework import serializers
-from rest_framework.exceptions import NotFound, PermissionDenied, Throttled, ValidationError
+from rest_framework.exceptions import NotFound, PermissionDenied, Throttled
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -12,6 +13,7 @@ from chat.portal import signing_in
 from customers import audit, identity, limits, tokens
 from customers.api import RoleView, Text
 from customers.models import Customer, Role, Token
+from sessions_app.models import Session
 
 ENTRIES_PER_MINUTE = 30
 
@@ -64,10 +66,7 @@ class Door(RoleView):
     def post(self, request: Request) -> Response:
         body = self.valid(self.body)
         guest = signing_in.passing_guest(body.get("guest_token", ""))
-        try:
-            customer = self.identify(body, guest)
-        except signing_in.Refused as refusal:
-            raise ValidationError({"detail": str(refusal)}) from None
+        customer = self.identify(body, guest)
         if guest and guest.pk != customer.pk:
             identity.merge_guest(guest, customer)
         if self.way:
@@ -78,7 +77,7 @@ class Door(RoleView):
 class GuestDoor(Door):
     def identify(self, body: dict[str, str], guest: Customer | None) -> Customer:
         if not settings.PORTAL_GUESTS:
-            raise PermissionDenied("This shop does not chat with guests.")
+            raise PermissionDenied(_("Please sign in to chat."))
         return guest or identity.new_guest()
 
 
@@ -86,7 +85,16 @@ class ShopDoor(Door):
     body, way = ShopEntry, "jwt"
 
     def identify(self, body: dict[str, str], guest: Customer | None) -> Customer:
-        return signing_in.by_jwt(body["jwt"])
+        return identity.enrol(*signing_in.vouched_for(body["jwt"]))
+
+
+class ShopVoucher(Door):
+    """What the widget asks on each page view, before it is opened."""
+
+    def post(self, request: Request) -> Response:
+        customer_id, name = signing_in.named_in_jwt(self.valid(ShopEntry)["jwt"])
+        chatting = Session.objects.filter(customer__external_id=customer_id, status=Session.Status.OPEN).exists()
+        return Response({"voucher": signing_in.voucher(customer_id, name), "chatting": chatting})
 
 
 class PasswordDoor(Door):
@@ -104,7 +112,7 @@ class PasswordDoor(Door):
 class RegistrationDoor(PasswordDoor):
     def identify(self, body: dict[str, str], guest: Customer | None) -> Customer:
         if not body.get("invitation") and not settings.PORTAL_GUESTS:
-            raise PermissionDenied("An account here needs an invitation from the shop.")
+            raise PermissionDenied(_("An account here needs an invitation from the shop."))
         customer = signing_in.invited(body["invitation"]) if body.get("invitation") else guest
         return signing_in.register(body["login"], body["password"], customer=customer)
 

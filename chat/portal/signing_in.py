@@ -1,5 +1,6 @@
 """The ways in which a visitor becomes a known customer: the shop's JWT, a password, or an invitation."""
 
+from contextlib import suppress
 from typing import Any
 
 import jwt
@@ -11,6 +12,7 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
+from rest_framework.exceptions import APIException
 
 from chat.portal.models import Account
 from customers import audit, identity, limits, tokens
@@ -26,8 +28,10 @@ INVITATION_SECONDS = 7 * 24 * 3600
 PASSWORD_ATTEMPTS, PASSWORD_PAUSE_SECONDS = 10, 900
 
 
-class Refused(Exception):
+class Refused(APIException):
     """Its message is shown to the visitor."""
+
+    status_code = 400
 
 
 def shop_secret() -> str:
@@ -35,7 +39,14 @@ def shop_secret() -> str:
     return settings.SHOP_JWT_SECRET or made_up
 
 
-def by_jwt(text: str) -> Customer:
+def vouched_for(text: str) -> tuple[str, str]:
+    """The customer's id and name, from the shop's JWT or from our own voucher for one."""
+    with suppress(signing.BadSignature):
+        return tuple(signing.loads(text, salt="voucher", max_age=settings.CUSTOMER_TOKEN_HOURS * 3600))
+    return named_in_jwt(text)
+
+
+def named_in_jwt(text: str) -> tuple[str, str]:
     if len(shop_secret()) < SHORTEST_SECRET:
         raise Refused(f"SHOP_JWT_SECRET must be set, and have at least {SHORTEST_SECRET} characters.")
     try:
@@ -48,7 +59,12 @@ def by_jwt(text: str) -> Customer:
     customer_id, name = claims["sub"], str(claims.get("name") or "")
     if not 0 < len(customer_id) <= ID_CHARACTERS or not customer_id.isprintable():
         raise Refused(f"The JWT's sub must be a customer id of 1 to {ID_CHARACTERS} characters.")
-    return identity.enrol(customer_id, "".join(filter(str.isprintable, name))[:200])
+    return customer_id, "".join(filter(str.isprintable, name))[:200]
+
+
+def voucher(customer_id: str, name: str) -> str:
+    """Outlasts the JWT and stores nothing, so that somebody who never opens the widget never becomes a customer."""
+    return signing.dumps([customer_id, name], salt="voucher")
 
 
 def by_password(login: str, password: str) -> Customer:

@@ -8,6 +8,7 @@ urlpatterns = [
     path("widget.js", pages.widget),
     path("portal/guest", calls.GuestDoor.as_view()),
     path("portal/shop-sign-in", calls.ShopDoor.as_view()),
+    path("portal/shop-voucher", calls.ShopVoucher.as_view()),
     path("portal/sign-in", calls.PasswordDoor.as_view()),
     path("portal/register", calls.RegistrationDoor.as_view()),
     path("portal/me", calls.Me.as_view()),

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from django.db.models import Count, Max
+from django.db.models import Count, Max, QuerySet, Value
 
 from chat.understanding import classifier
 from chat.understanding.classifier import Classifier
 from chat.understanding.models import TaughtPhrase
+from jobs.prepared import prepared
 from language import embeddings
 
 MOST_PHRASES = 500
@@ -35,11 +36,16 @@ class Texts:
 
 def corrections(base: Classifier, texts: Sequence[str], vectors: np.ndarray | None) -> np.ndarray | float:
     """What to add to the classifier's scores. One query tells each process whether the lessons have changed."""
-    version = TaughtPhrase.objects.aggregate(count=Count("pk"), changed=Max("updated_at"))
-    if (lessons := _learn(base, *version.values())) is None:
+    if (lessons := _learn(base, *_version()[0])) is None:
         return 0.0
     phrases, weights = lessons
     return Texts([classifier.grams(text) for text in texts], vectors).likeness(phrases) @ weights
+
+
+@prepared
+def _version() -> QuerySet[TaughtPhrase, tuple[int, object]]:
+    whole_table = TaughtPhrase.objects.order_by().annotate(group=Value(1)).values("group")
+    return whole_table.annotate(count=Count("pk"), changed=Max("updated_at")).values_list("count", "changed")
 
 
 def forget_cached() -> None:

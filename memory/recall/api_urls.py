@@ -2,4 +2,4 @@ from django.urls import path
 
 from memory.recall.api import RecallView
 
-urlpatterns = [path("customers/<str:customer>/recall", RecallView.as_view())]
+urlpatterns = [path("customers/<path:customer>/recall", RecallView.as_view())]

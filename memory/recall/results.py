@@ -4,7 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from django.db.models import QuerySet
+
 from customers.models import Customer
+from jobs.prepared import prepared
 from memory.models import MemorySummary, UserMemory
 from memory.recall.corpus import FACT, KINDS, MESSAGE, ROLES, SUMMARY
 from memory.recall.scoring import Scores
@@ -36,7 +39,7 @@ def fetch(customer: Customer, snapshot: Snapshot, scores: Scores, rows: Sequence
     contents = _notes(customer, list(chosen))
     wanted = {*_ids(list(chosen), MESSAGE), *(pk for _, sources in contents.values() for pk in sources)}
     public_ids = {}
-    for pk, text, external_id in _messages(customer, wanted):
+    for pk, text, external_id in _messages(customer.pk, list(wanted)) if wanted else ():
         contents[MESSAGE, pk] = (text, [pk])
         public_ids[pk] = external_id or str(pk)
     return [
@@ -61,13 +64,19 @@ def _notes(customer: Customer, keys: Sequence[Key]) -> dict[Key, Content]:
         facts = UserMemory.objects.usable(customer).filter(pk__in=ids).values_list("pk", "text", "source_message")
         contents |= {(FACT, pk): (text, [source] if source else []) for pk, text, source in facts}
     if ids := _ids(keys, SUMMARY):
-        summaries = MemorySummary.objects.of(customer).filter(pk__in=ids).exclude(text="")
-        contents |= {(SUMMARY, pk): (text, of) for pk, text, of in summaries.values_list("pk", "text", "source_ids")}
+        contents |= {(SUMMARY, pk): (text, of) for pk, text, of in _summaries(customer.pk, ids)}
     return contents
 
 
-def _messages(customer: Customer, ids: set[int]) -> list[tuple[int, str, str]]:
-    return list(Message.objects.filter(customer=customer, pk__in=ids).values_list("pk", "text", "external_id"))
+@prepared
+def _summaries(customer_id: int, ids: list[int]) -> QuerySet[MemorySummary, tuple[int, str, list[int]]]:
+    summaries = MemorySummary.objects.of(customer_id).filter(pk__in=ids).exclude(text="")
+    return summaries.values_list("pk", "text", "source_ids")
+
+
+@prepared
+def _messages(customer_id: int, ids: list[int]) -> QuerySet[Message, tuple[int, str, str]]:
+    return Message.objects.filter(customer=customer_id, pk__in=ids).values_list("pk", "text", "external_id")
 
 
 def _ids(keys: Sequence[Key], kind: str) -> list[int]:

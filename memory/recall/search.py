@@ -29,7 +29,6 @@ def recall(
     kinds: Collection[str] | None = None,
     roles: Collection[str] | None = None,
     floor: bool = True,
-    exclude_session: Session | None = None,
     weights: Mapping[str, float] = scoring.WEIGHTS,
 ) -> list[Recalled]:
     """The best `k` for a masked query. `roles` limits whose messages are given; the rest still count as context."""
@@ -38,8 +37,6 @@ def recall(
     snapshot = snapshots.of(customer)
     corpus = snapshot.corpus
     visible = corpus.of_kind(*(kinds or KINDS)) & ~snapshot.hidden
-    if exclude_session:
-        visible &= ~corpus.in_session(exclude_session.pk)
     if not visible.any():
         return []
     scores = scoring.score(corpus, _parse(query), visible, snapshot.outdated, weights)

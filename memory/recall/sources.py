@@ -1,31 +1,21 @@
 """Read a customer's messages, facts and summaries from the database, as entries for a corpus."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from django.conf import settings
-from django.db import connection
-from django.db.models.expressions import RawSQL
+from django.db.models import Max, QuerySet, Subquery, Sum
 from django.utils import timezone
 
 from customers.models import Customer
+from jobs.prepared import prepared
 from language import embeddings
 from memory import decay
 from memory.models import MemoryProgress, MemorySummary, UserMemory
 from memory.recall.corpus import FACT, MESSAGE, SUMMARY, Entry
 from memory.recall.models import MessageVector
 from sessions_app.models import Message
-
-# Every turn runs these, and the ORM takes several times longer to build them than the database to run them.
-_STAMP = f"""
-    SELECT COALESCE(MAX(id), 0), COALESCE(SUM(id), 0),
-        (SELECT COALESCE(MAX(id), 0) FROM {MessageVector._meta.db_table} WHERE customer_id = %(customer)s),
-        (SELECT revision FROM {MemoryProgress._meta.db_table} WHERE customer_id = %(customer)s)
-    FROM {Message._meta.db_table} WHERE customer_id = %(customer)s
-"""
-_NEW_IDS = f"""
-    SELECT id FROM {Message._meta.db_table} WHERE customer_id = %s AND id > %s
-    UNION SELECT message_id FROM {MessageVector._meta.db_table} WHERE customer_id = %s AND id > %s
-"""
 
 
 @dataclass(frozen=True)
@@ -43,25 +33,42 @@ class Stamp:
 
 
 def stamp(customer: Customer) -> Stamp:
-    with connection.cursor() as cursor:
-        cursor.execute(_STAMP, {"customer": customer.pk})
-        last_message, sum_of_ids, last_vector, revision = cursor.fetchone()
-    return Stamp(last_message, int(sum_of_ids), last_vector, revision, embeddings.model_name())
+    last_message, sum_of_ids, last_vector, revision = next(iter(_stamp(customer.pk)), (0, 0, 0, None))
+    return Stamp(last_message or 0, int(sum_of_ids or 0), last_vector or 0, revision, embeddings.model_name())
+
+
+@prepared
+def _stamp(customer_id: int) -> QuerySet[Customer, tuple[Any, ...]]:
+    last_vector = MessageVector.objects.filter(customer=customer_id).order_by("-pk").values("pk")[:1]
+    revision = MemoryProgress.objects.filter(pk=customer_id).values("revision")
+    own = Message.objects.filter(customer=customer_id).values("customer")
+    last, total = (own.annotate(value=each("pk")).values("value") for each in (Max, Sum))
+    return Customer.objects.filter(pk=customer_id).values_list(*map(Subquery, (last, total, last_vector, revision)))
 
 
 def messages(customer: Customer, until: Stamp, since: Stamp | None = None) -> list[Entry]:
     """With `since`, only those that were stored or embedded after it."""
+    rows: Iterable[tuple[Any, ...]]
     if since:
-        new = RawSQL(_NEW_IDS, [customer.pk, since.last_message, customer.pk, since.last_vector])
-        rows = Message.objects.filter(pk__in=new, pk__lte=until.last_message)
+        rows = _changed(customer.pk, since.last_message, since.last_vector, until.last_message)
     else:
-        rows = Message.objects.filter(customer=customer, pk__lte=until.last_message)
-    columns = ("pk", "text", "sent_at", "session", "role", "speaker", "embedding__vector", "embedding__vector_model")
-    latest = rows.order_by("-pk").values_list(*columns)[: settings.RECALL_MESSAGES]
+        rows = _latest(Message.objects.filter(customer=customer), until.last_message)
     return [
         Entry(MESSAGE, pk, text, at, vector if model == until.model else None, session, role, speaker)
-        for pk, text, at, session, role, speaker, vector, model in latest
+        for pk, text, at, session, role, speaker, vector, model in rows
     ]
+
+
+@prepared
+def _changed(customer_id: int, after_message: int, after_vector: int, until: int) -> QuerySet[Message, tuple[Any, ...]]:
+    stored = Message.objects.filter(customer=customer_id, pk__gt=after_message).values("pk")
+    embedded = MessageVector.objects.filter(customer=customer_id, pk__gt=after_vector).values("message")
+    return _latest(Message.objects.filter(pk__in=stored.union(embedded)), until)
+
+
+def _latest(rows: QuerySet[Message], until: int) -> QuerySet[Message, tuple[Any, ...]]:
+    columns = ("pk", "text", "sent_at", "session", "role", "speaker", "embedding__vector", "embedding__vector_model")
+    return rows.filter(pk__lte=until).order_by("-pk").values_list(*columns)[: settings.RECALL_MESSAGES]
 
 
 def notes(customer: Customer, until: Stamp) -> list[Entry]:

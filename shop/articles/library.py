@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from django.db.models import Count, Max, Q
+from django.db.models import Count, Max, Q, QuerySet, Value
 
+from jobs.prepared import prepared
 from language import embeddings, lexical
 from language.ranking import TermIndex
 from shop.articles import nearest
@@ -37,11 +38,16 @@ class Library:
 
 def current() -> Library:
     model = embeddings.model_name()
-    # An edit replaces an article's passages, so these figures move with every change.
-    stamp = Passage.objects.aggregate(
-        Count("pk"), Max("pk"), Max("article__updated_at"), embedded=Count("pk", filter=Q(vector_model=model))
-    )
-    return _read(model, tuple(stamp.values()))
+    return _read(model, _stamp(model)[0])
+
+
+@prepared
+def _stamp(model: str) -> QuerySet[Passage, tuple[object, ...]]:
+    """An edit replaces an article's passages, so these figures move with every change."""
+    figures = {"all": Count("pk"), "last": Max("pk"), "edited": Max("article__updated_at")}
+    figures["embedded"] = Count("pk", filter=Q(vector_model=model))
+    whole_table = Passage.objects.order_by().annotate(group=Value(1)).values("group")
+    return whole_table.annotate(**figures).values_list(*figures)
 
 
 @lru_cache(maxsize=1)

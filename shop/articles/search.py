@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+from django.db.models import QuerySet
 
+from jobs.prepared import prepared
 from language import embeddings, lexical, ranking
 from shop.articles import library
 from shop.articles.models import Passage
@@ -58,8 +60,13 @@ def _hits(shelf: library.Library, scores: np.ndarray, articles: list[int]) -> li
         own = shelf.articles == article
         quoted = np.where(own & ~shelf.is_title, scores, -np.inf).argmax()
         best[int(shelf.ids[quoted])] = round(float(scores[own].max()), 3)
-    passages = Passage.objects.select_related("article").defer("vector").in_bulk(best)
+    passages = {passage.pk: passage for passage in _passages(list(best))} if best else {}
     return [_hit(passages[pk], score) for pk, score in best.items() if pk in passages]
+
+
+@prepared
+def _passages(ids: list[int]) -> QuerySet[Passage]:
+    return Passage.objects.select_related("article").defer("vector").filter(pk__in=ids)
 
 
 def _hit(passage: Passage, score: float) -> Hit:

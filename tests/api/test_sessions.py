@@ -131,5 +131,19 @@ def test_a_failed_request_is_logged_by_its_route_not_its_ids(api, monkeypatch, c
     with caplog.at_level(logging.ERROR):
         assert client.post("/api/v1/customers/secret-id/token", {}).status_code == 500
     logged = "\n".join(DiscreetFormatter().format(record) for record in caplog.records)
-    assert "customers/<str:customer>/token" in logged
+    assert "customers/<path:customer>/token" in logged
     assert "secret-id" not in logged
+
+
+@pytest.mark.parametrize("path", ["sessions", "tickets"])
+@pytest.mark.parametrize("cursor", ["cD1hYmM=", "bz14"])
+def test_a_mangled_cursor_is_refused_by_name(chat, path, cursor):
+    response = chat.client.get(f"/api/v1/{path}", {"cursor": cursor})
+    assert (response.status_code, list(response.json())) == (400, ["cursor"])
+
+
+def test_a_customer_id_may_hold_slashes(api):
+    path = "/api/v1/customers/gid%3A%2F%2Fshop%2FCustomer%2F1"
+    assert api("service").post(f"{path}/token", {}).status_code == 200
+    assert api("compliance").get(f"{path}/export").status_code == 200
+    assert api("compliance").delete(path).status_code == 202

@@ -54,6 +54,18 @@ def test_a_forged_expired_or_long_lived_jwt_is_refused(fault):
     assert not Customer.objects.exists()
 
 
+def test_a_page_view_with_the_widget_closed_stores_nothing_and_its_voucher_signs_in_later():
+    voucher = enter("shop-voucher", jwt=signed()).json()["voucher"]
+    assert not Customer.objects.exists()
+    assert enter("shop-voucher", jwt=voucher).status_code == 400
+    assert who(enter("shop-sign-in", jwt=voucher)).external_id == "c-42"
+
+
+def test_a_guests_token_outlasts_a_wait_for_staff(settings):
+    token = tokens.find(enter("guest").json()["token"])
+    assert (token.expires_at - token.created_at).total_seconds() > settings.HANDOFF_IDLE_HOURS * 3600
+
+
 def test_without_a_secret_no_jwt_is_taken(settings):
     settings.SHOP_JWT_SECRET = ""
     assert "SHOP_JWT_SECRET" in enter("shop-sign-in", jwt=signed()).json()["detail"]

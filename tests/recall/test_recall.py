@@ -81,7 +81,6 @@ def test_a_turn_recalls_its_own_session_only_beyond_what_is_in_view(customer, se
     assert for_turn(customer, session, "the dented kettle", State(), False) == []
     messages.append(session, Message.Role.CUSTOMER, "the dented kettle")
     assert [each.text for each in for_turn(customer, session, "the dented kettle", State(), False)] == [KETTLE]
-    assert recall(customer, "kettle", exclude_session=session) == []
 
 
 def test_a_first_turn_gets_three_summaries_whatever_it_says(past, customer, settle):

@@ -1,4 +1,5 @@
 // The frame's side of the widget. The shop's page says who is signed in, and whether the frame is open.
+import { call } from "./api.js";
 import { byId, options, word } from "./dom.js";
 import * as identity from "./identity.js";
 
@@ -8,6 +9,7 @@ const tell = (type, rest) => parent.postMessage({ type, ...rest }, "*");
 
 export function attach(onShown) {
   let vouchedBy = null;
+  let waiting = null;
   let queue = Promise.resolve();
 
   async function obey({ jwt, open, signedOut }) {
@@ -15,7 +17,14 @@ export function attach(onShown) {
     if (jwt !== vouchedBy) {
       vouchedBy = jwt;
       if (identity.me && !identity.me.guest) await identity.signOut();
-      await (jwt ? identity.enter("shop-sign-in", { jwt }) : identity.restore());
+      waiting = null;
+      if (jwt) waiting = await call("POST", "/portal/shop-voucher", { jwt });
+      else await identity.restore();
+    }
+    // Somebody who only browses the shop is never signed in here, so nothing is stored about them.
+    if (waiting && (open || waiting.chatting)) {
+      await identity.enter("shop-sign-in", { jwt: waiting.voucher });
+      waiting = null;
     }
     onShown(open);
   }

@@ -88,7 +88,8 @@ def _expire_vault(before: datetime) -> int:
 
 
 def _expire_guests(before: datetime) -> int:
-    gone = Customer.objects.filter(is_guest=True, legal_hold="", created_at__lt=before)
+    """Someone who chose a password is a guest only to the shop's back end, and expects to sign in again."""
+    gone = Customer.objects.filter(is_guest=True, account=None, legal_hold="", created_at__lt=before)
     gone = gone.exclude(sessions__last_active_at__gte=before).exclude(data_requests__outcome="open")
     gone = gone.exclude(tickets__status="open")
     count = 0

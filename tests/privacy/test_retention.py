@@ -3,6 +3,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from chat.portal import signing_in
+from customers import identity
 from customers.models import AuditEvent, Customer
 from customers.vault.models import VaultEntry
 from jobs.queue import SCHEDULE
@@ -76,3 +78,10 @@ def test_closed_requests_and_old_audit_events_go_and_open_requests_stay(customer
     days_pass(1096)
     assert DataRequest.objects.get().kind == "erasure"
     assert not AuditEvent.objects.filter(action__startswith="request.").exists()
+
+
+def test_someone_who_registered_is_not_removed_with_the_guests(db, days_pass):
+    identity.new_guest()
+    registered = signing_in.register("bob", "a long pass phrase", customer=None)
+    days_pass(31)
+    assert list(Customer.objects.all()) == [registered]

@@ -31,9 +31,9 @@ def append(session: Session, role: str, text: str, *, client_id: str = "", **fie
 def append_locked(
     session: Session, role: str, text: str, *, session_fields: dict[str, Any] | None = None, **fields: Any
 ) -> Message:
-    """For a caller that already holds `changes.lock`."""
-    customer = session.customer
-    message = Message.objects.create(session=session, customer=customer, role=role, text=mask(customer, text), **fields)
+    """For a caller that already holds `changes.lock`. What a model wrote must have been masked before it gets here."""
+    text = mask(session.customer, text, from_shop=role != Message.Role.CUSTOMER)
+    message = Message.objects.create(session=session, customer=session.customer, role=role, text=text, **fields)
     changes.announce(session, message=message, last_active_at=timezone.now(), **(session_fields or {}))
     signals.messages_stored.send(Session, session=session, messages=[message])
     return message

@@ -11,15 +11,19 @@ from language.pii.folding import fold
 from shop.models import Order
 
 
-def mask(customer: Customer, text: str, *, store: bool = True) -> str:
-    """Replace personal data by references, and put the values in the vault unless `store` is false."""
+def mask(customer: Customer, text: str, *, store: bool = True, from_shop: bool = False) -> str:
+    """Replace personal data by references, and put the values in the vault unless `store` is false.
+
+    Cards, passwords and codes are dropped, unless the text is `from_shop`: a pickup code has to reach the customer.
+    """
     spans = pii.find(text)
     if spans and (keep := _order_numbers(customer, fold(text), spans)):
         spans = pii.find(text, keep)
     refer = references.store if store else references.reference_to
     pieces, position = [], 0
     for span in spans:
-        mark = f"[{span.kind}]" if span.kind in pii.DROPPED else refer(customer, span.kind, text[span.start : span.end])
+        dropped = span.kind in pii.DROPPED and not from_shop
+        mark = f"[{span.kind}]" if dropped else refer(customer, span.kind, text[span.start : span.end])
         pieces += [text[position : span.start], mark]
         position = span.end
     return "".join([*pieces, text[position:]])

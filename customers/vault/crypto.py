@@ -30,7 +30,7 @@ def keyed_hash(*parts: str) -> str:
 def blind_index(kind: str, value: str) -> str:
     """64 hex digits, the same for every spelling of one value: +86 138-0000-1111 and 13800001111."""
     kind = kind.upper()
-    return keyed_hash(kind, _canonical(kind, value))
+    return keyed_hash(kind, canonical(kind, value))
 
 
 def check_keys() -> None:
@@ -41,10 +41,13 @@ def check_keys() -> None:
         raise _wrong_key()
 
 
-def _canonical(kind: str, value: str) -> str:
+def canonical(kind: str, value: str) -> str:
+    """The one spelling that stands for all spellings of a value. In a secret, every character counts."""
+    if kind in ("PASSWORD", "CODE"):
+        return value
     value = unicodedata.normalize("NFKC", fold(value)).casefold()
     if kind == "EMAIL":
-        return value.replace(" ", "")
+        return "".join(value.split())
     if kind == "PHONE":
         # Without the country code of China, North America or Britain, and without the trunk zero.
         digits = re.sub(r"^1(?=[ .(-])|[^0-9+]", "", value)

@@ -71,6 +71,8 @@ def restorer(customer: Customer) -> Callable[[str], str]:
 def obscure(kind: str, value: str) -> str:
     """Enough of a value for its owner to recognise it: 138****5678, l****@example.com, 杭州市西湖区****."""
     kind, value = kind.upper(), fold(value)
+    if kind in (Kind.PASSWORD, Kind.CODE):
+        return _HIDDEN
     if kind == Kind.EMAIL:
         return value[:1] + _HIDDEN + "".join(value.partition("@")[1:])
     if kind == Kind.ADDRESS:

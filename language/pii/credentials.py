@@ -12,6 +12,13 @@ _PASSWORD = re.compile(
 )
 _PASSWORD_FIRST = re.compile(rf"(?<![!-~])(?P<value>[!-~]{{4,128}}+) ?{words('is_my')} ?{words('password')}")
 _ORDINARY = re.compile(words("said_of_passwords"))
+# "Enter your password to continue", "To reset your password: open Settings"
+_WHICH = rf"(?: ?{words('which_password')}){{0,3}} ?{words('password')}"
+_INSTRUCTION = re.compile(
+    rf"(?:{words('uses_password')}{_WHICH} to (?=[a-z]+(?![!-~])|[a-z]+[.,;?](?![!-~]))"
+    rf"|{words('resets_password')}{_WHICH} ?:\s?(?=[A-Za-z][a-z]+(?: [A-Za-z\"]| ?[一-鿿])))"
+)
+_LINK_TO_A_PAGE = re.compile(r"https?://|www\.")
 _LENGTH_RULE = re.compile(r"[0-9]{1,2}[-~][0-9]{1,2}(?![!-~])")  # "the password is 8-20 characters"
 _DIGITS = r"(?P<value>(?<![0-9])(?:[0-9]{3}[ -][0-9]{3}|[0-9](?: [0-9]){3,7}|[0-9]{3,8})(?![0-9]))"
 _NO_UNIT = rf"(?! ?{words('unit')})"
@@ -35,11 +42,13 @@ def find(text: str) -> Iterator[Span]:
 
 
 def _passwords(text: str) -> Iterator[Span]:
-    position = 0
+    position, prose = 0, {instruction.end() for instruction in _INSTRUCTION.finditer(text)}
     while match := _PASSWORD.search(text, position):
         position = match.end("link")
         if match["quoted"]:
             yield Span(Kind.PASSWORD, *match.span("quoted"))
+            continue
+        if match.start("value") in prose or _LINK_TO_A_PAGE.match(match["value"]):
             continue
         value = match["value"].rstrip(".,;?")
         announced = match["link"].strip(" ,-") and not _ORDINARY.match(value)

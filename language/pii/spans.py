@@ -16,7 +16,7 @@ class Kind(StrEnum):
     CODE = "CODE"
 
 
-# A shop has no use for these, so they are never stored, not even encrypted.
+# A shop has no use for a customer's secrets, so they are never stored, not even encrypted.
 DROPPED = frozenset({Kind.CARD, Kind.PASSWORD, Kind.CODE})
 
 # `[PHONE:kdfm]` for a value in the vault, `[CARD]` for one that was dropped.

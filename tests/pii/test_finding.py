@@ -57,6 +57,10 @@ refund ⟦CARD 4111 1111 1111 1111⟧ please
 my password is ⟦PASSWORD swordfish⟧.
 My password is ⟦PASSWORD Running2026!⟧
 my password is ⟦PASSWORD not4you⟧
+please change the password to ⟦PASSWORD swordfish⟧ for me
+I reset my password: ⟦PASSWORD swordfish⟧ is the new one
+reset password: ⟦PASSWORD swordfish⟧
+reset your password: ⟦PASSWORD hunter22⟧ will do
 the password for my account is "⟦PASSWORD open sesame⟧"
 pwd: ⟦PASSWORD Tr0ub4dor&3⟧ please log in
 ⟦PASSWORD hunter22⟧ is my password
@@ -158,6 +162,12 @@ my password is wrong
 My password is not working and the reset has expired
 I forgot my password, please help
 password reset link
+To reset your password: open Settings
+Forgotten your account password: Tap the link below.
+Enter your password to continue.
+Reset your password: https://shop.example/reset?step=1
+Password: must have 8 characters
+找回密码：App 首页点“我的”
 my password was changed yesterday
 忘记密码了怎么办
 密码是多少

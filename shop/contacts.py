@@ -1,25 +1,23 @@
 """Keyed hashes of an order's e-mail address and phone number, the same however they were typed."""
 
-import re
-import unicodedata
-
 from django.db.models import Q, QuerySet
 
-from customers.vault.crypto import keyed_hash
+from customers.vault.crypto import canonical, keyed_hash
 from shop.models import Order
 
-# The last nine digits are the same with and without a country code or a trunk prefix.
+# The last nine digits are the same with and without any country's code. That is too loose for the vault, which must
+# never take one number for another, but a guest has to know the order number as well.
 PHONE_DIGITS = 9
 SHORTEST_PHONE = 7
 
 
 def email_index(text: str) -> str:
-    email = unicodedata.normalize("NFKC", text).strip().lower()
+    email = canonical("EMAIL", text)
     return keyed_hash("order-email", email) if "@" in email else ""
 
 
 def phone_index(text: str) -> str:
-    digits = re.sub(r"[^0-9]", "", unicodedata.normalize("NFKC", text))
+    digits = canonical("PHONE", text)
     if len(digits) < SHORTEST_PHONE or "@" in text or "*" in text:
         return ""
     return keyed_hash("order-phone", digits[-PHONE_DIGITS:])

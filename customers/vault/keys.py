@@ -33,15 +33,23 @@ class Keys:
 
 
 def path() -> Path:
-    return Path(settings.VAULT_KEY_FILE or Path(settings.DATA_DIR) / "keys" / "vault.json")
+    return located(settings.VAULT_KEY_FILE, settings.DATA_DIR, "keys/vault.json")
+
+
+@lru_cache
+def located(chosen: str, data_dir: Path, usual: str) -> Path:
+    """Cached, because building a path costs more than the hash that it is needed for."""
+    return Path(chosen or Path(data_dir) / usual)
 
 
 def load() -> Keys:
     """The keys as they are on disk now, so that a running process follows a rotation. Made on first use."""
     file = path()
-    if not file.exists():
+    try:
+        status = file.stat()
+    except FileNotFoundError:
         _create(file)
-    status = file.stat()
+        status = file.stat()
     return _read(file, (status.st_ino, status.st_mtime_ns, status.st_size))
 
 

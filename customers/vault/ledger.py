@@ -8,7 +8,7 @@ from pathlib import Path
 from django.conf import settings
 from django.utils import timezone
 
-from customers.vault import crypto
+from customers.vault import crypto, keys
 
 
 def record(external_id: str) -> None:
@@ -33,11 +33,14 @@ def was_erased(external_id: str) -> bool:
 
 def entries() -> dict[str, datetime]:
     file = _path()
-    return _read(file, file.stat().st_size) if file.exists() else {}
+    try:
+        return _read(file, file.stat().st_size)
+    except FileNotFoundError:
+        return {}
 
 
 def _path() -> Path:
-    return Path(settings.ERASURE_LEDGER or Path(settings.DATA_DIR) / "erasure-ledger.txt")
+    return keys.located(settings.ERASURE_LEDGER, settings.DATA_DIR, "erasure-ledger.txt")
 
 
 def _digest(external_id: str) -> str:

@@ -74,6 +74,7 @@ class CountsSerializer(serializers.Serializer):
 class TicketSerializer(serializers.ModelSerializer[Ticket]):
     order_id = serializers.CharField(source="order.number", allow_null=True)
     customer_id = serializers.CharField(source="customer.external_id", allow_null=True)
+    details = serializers.DictField(child=serializers.CharField())
 
     class Meta:
         model = Ticket
@@ -89,6 +90,13 @@ class TicketSerializer(serializers.ModelSerializer[Ticket]):
             "decided_at",
             "decision_reason",
         ]
+
+    def to_representation(self, ticket: Ticket) -> dict[str, Any]:
+        shown = super().to_representation(ticket)
+        if restore := self.context.get("restore"):
+            shown["decision_reason"] = restore(ticket.decision_reason)
+            shown["details"] = {name: restore(text) for name, text in ticket.details.items()}
+        return shown
 
 
 class OrdersView(RoleView):
@@ -129,7 +137,10 @@ class TicketsView(RoleView):
         named = request.query_params.get("customer_id")
         customer = self.token.customer if named is None else self.customer_for(named)
         tickets = Ticket.objects.select_related("order", "customer")
-        return self.page(tickets.filter(customer=customer) if customer else tickets, TicketSerializer, ordering="-pk")
+        if customer:
+            tickets = tickets.filter(customer=customer)
+        restore = references.restorer(self.token.customer) if self.token.customer else None
+        return self.page(tickets, TicketSerializer, ordering="-pk", restore=restore)
 
 
 def _record(fields: dict[str, Any]) -> OrderRecord:

@@ -32,7 +32,8 @@ ANONYMOUS: dict[str, Any] = {
 
 def readable_by(customer: Customer) -> QuerySet[Order]:
     if customer.is_guest:
-        return Order.objects.filter(pk__in=GuestAccess.objects.filter(customer=customer).values("order"))
+        unlocked = GuestAccess.objects.filter(customer=customer).values("order")
+        return Order.objects.filter(pk__in=unlocked, anonymised=False)
     return Order.objects.filter(customer=customer)
 
 

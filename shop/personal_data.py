@@ -26,3 +26,9 @@ def drop_item_options(customer_id: int) -> None:
     for order in Order.objects.select_for_update().filter(customer=customer_id):
         order.items = without_options(order.items)
         order.save(update_fields=["items"])
+
+
+@outside_copy
+def drop_guest_access(customer_id: int) -> None:
+    """Such a row belongs to the guest, but it ties that guest to this customer's order."""
+    GuestAccess.objects.filter(order__customer=customer_id).delete()

@@ -70,7 +70,7 @@ def may_decide(user: User, ticket: Ticket) -> bool:
 
 
 def decide(ticket: Ticket, approve: bool, reason: str, user: User) -> Ticket:
-    """Raises `CannotDecide` if somebody else got there first, and `ShopUnavailable` if the order cannot be checked."""
+    """Raises `CannotDecide` if events have overtaken it, and `ShopUnavailable` if the order cannot be checked."""
     if not may_decide(user, ticket):
         raise PermissionDenied
     if not approve and not reason.strip():
@@ -112,7 +112,7 @@ def _claim(ticket: Ticket, approve: bool, reason: str, user: User) -> Ticket:
         decided_at=timezone.now(),
         decided_by=user,
         # With the customer erased there is no vault to mask into, and nobody to tell.
-        decision_reason=mask(ticket.customer, reason) if ticket.customer else "",
+        decision_reason=mask(ticket.customer, reason, from_shop=True) if ticket.customer else "",
     )
     if not claimed:
         raise CannotDecide(_("This ticket has already been decided."))
@@ -120,9 +120,14 @@ def _claim(ticket: Ticket, approve: bool, reason: str, user: User) -> Ticket:
 
 
 def _act_on(ticket: Ticket) -> None:
-    if ticket.order_id is None or ticket.kind not in (Ticket.Kind.REFUND, Ticket.Kind.CHANGE_ADDRESS):
+    if ticket.order_id is None or ticket.kind == Ticket.Kind.INVOICE:
         return
     order = Order.objects.select_for_update().get(pk=ticket.order_id)
+    _refuse_if_repaid(ticket, order)
+    if ticket.kind == Ticket.Kind.EXCHANGE:
+        if order.status == Order.Status.CANCELLED:
+            raise CannotDecide(_("This order has been cancelled. Reject the ticket instead."))
+        return
     if ticket.kind == Ticket.Kind.REFUND:
         values = {"status": Order.Status.REFUNDED.value}
     elif order.status != Order.Status.PENDING or not (address := _new_address(ticket)):
@@ -133,6 +138,13 @@ def _act_on(ticket: Ticket) -> None:
         fulfil.enqueue(ticket.pk)
     else:
         orders.change_here(order, **values)
+
+
+def _refuse_if_repaid(ticket: Ticket, order: Order) -> None:
+    """An approved refund counts even while it is still on its way to the shop's back end."""
+    approved = order.tickets.filter(kind=Ticket.Kind.REFUND, status=Ticket.Status.APPROVED).exclude(pk=ticket.pk)
+    if order.status == Order.Status.REFUNDED or approved.exists():
+        raise CannotDecide(_("This order has already been refunded. Reject the ticket instead."))
 
 
 def _new_address(ticket: Ticket) -> str:

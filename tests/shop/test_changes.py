@@ -4,8 +4,9 @@ from django.db import IntegrityError, transaction
 from customers import identity
 from customers.models import AuditEvent
 from customers.vault import references
+from privacy import erasure
 from shop import demo, guests, orders, rules, tickets
-from shop.models import Order, ShopRules, Ticket
+from shop.models import GuestAccess, Order, ShopRules, Ticket
 from tests.shop.conftest import record
 
 NEW_ADDRESS = "9 Birch Road, Salem"
@@ -103,7 +104,9 @@ def test_a_complaint_is_opened_once_for_a_key(customer):
     assert opened[0] == opened[1] != opened[2]
 
 
-@pytest.mark.parametrize("contact", [" ADA@example.com", "+86 138-0000-1111", "１３８００００１１１１"])
+@pytest.mark.parametrize(
+    "contact", [" ADA@example.com", "+86 138-0000-1111", "１３８００００１１１１", "一三八零零零零一一一一"]
+)
 def test_a_guest_reads_only_the_order_they_unlock(make_order, contact):
     order, _ = (make_order(email="ada@example.com", phone="13800001111") for _ in range(2))
     guest = identity.new_guest()
@@ -136,6 +139,16 @@ def test_a_guests_change_goes_to_staff_and_follows_them_when_they_sign_in(make_o
     assert (outcome.decision.reason, outcome.order.status) == ("guest", "pending")
     identity.merge_guest(guest, customer)
     assert tickets.tickets_of(customer) == [outcome.ticket]
+
+
+def test_a_guest_loses_an_order_whose_buyer_is_erased(make_order, customer, settle):
+    order, guest = make_order(email="ada@example.com"), identity.new_guest()
+    assert guests.unlock(guest, order.number, "ada@example.com")
+    erasure.begin(customer, actor=None)
+    settle()
+    assert not GuestAccess.objects.exists()
+    GuestAccess.objects.create(customer=guest, order=order)  # an unlocking that was under way
+    assert orders.orders_of(guest) == []
 
 
 def test_the_demo_shows_each_rule_in_both_languages(db):

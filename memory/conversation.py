@@ -3,9 +3,11 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from customers.models import Customer
+from jobs.prepared import prepared
 from memory import editing, forgetting, grammar, learning, questions, quoting, review
 from memory.extraction import clauses, extract
 from memory.facts import Fact
@@ -38,7 +40,7 @@ def handle(customer: Customer, session: Session, message: Message, act: str | No
             act or questions.is_about_memory(folded) or extract(message.text, timezone.localtime(message.sent_at))
         )
         return MemoryAnswer("off" if concerned else "nothing")
-    learning.catch_up(customer.pk)
+    learning.catch_up_on_statements(customer.pk)
     told = _told(message)
     answer = _forgotten(customer, message, folded, act, told) or told
     if answer is None and (question := _question_in(message, folded, act)):
@@ -59,13 +61,14 @@ def settle_lift(customer: Customer, candidate_id: int, agreed: bool) -> bool:
 
 
 def _told(message: Message) -> MemoryAnswer | None:
+    if not (evidence := _evidence(message.pk)):
+        return None
     waiting = MemoryCandidate.objects.filter(source_message=message, rejected=False).select_related("memory")
     for each in waiting.order_by("pk"):
         if each.reason == Reason.LIFT and each.memory and not each.memory.masked:
             return MemoryAnswer("confirm_lift", (Fact.of(each.memory),), candidate_id=each.pk)
         if each.reason == Reason.CONSENT:
             return MemoryAnswer("confirm_keep", (Fact.of(each),), candidate_id=each.pk)
-    evidence = [each for each in message.evidence.select_related("memory").order_by("pk") if each.key]
     stated = [
         each
         for each in evidence
@@ -79,6 +82,11 @@ def _told(message: Message) -> MemoryAnswer | None:
     if kept or any(each.state == Evidence.State.RETRACTS for each in stated):
         return MemoryAnswer("noted", tuple(map(Fact.of, kept)))
     return MemoryAnswer("held") if stated else None
+
+
+@prepared
+def _evidence(message_id: int) -> QuerySet[Evidence]:
+    return Evidence.objects.filter(message=message_id).exclude(key="").select_related("memory").order_by("pk")
 
 
 def _forgotten(

@@ -4,12 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from customers.models import Customer
+from jobs.prepared import prepared
 from memory import grammar
-from memory.models import Evidence, Statement, UserMemory
+from memory.models import Evidence, MemoryCandidate, Statement, UserMemory
 from sessions_app.models import Message
 
 State = Evidence.State
@@ -22,24 +24,34 @@ class Exclusions:
     withdrawn: frozenset[int]  # forgotten, deleted or masked: out of prompts too
     hidden: frozenset[int]  # out of recall: the withdrawn ones, and those that were never to be remembered
     masked: frozenset[int]  # hidden only until a memory is unmasked
-    outdated: frozenset[int]
+    outdated: frozenset[int]  # the superseded ones, and those whose unconfirmed value differs from the one in use
+    superseded: frozenset[int]
 
 
 def of(customer: Customer | int) -> Exclusions:
-    masked = Q(memory__status=UserMemory.Status.MASKED)
-    rows = Evidence.objects.filter(
-        masked | Q(state__in=[State.WITHDRAWN, State.UNUSED, State.OUTDATED]), customer=customer
-    )
     ids: defaultdict[str, set[int]] = defaultdict(set)
-    for state, status, *messages in rows.values_list("state", "memory__status", "message", "message__reply"):
+    for state, status, *messages in _marks(customer if isinstance(customer, int) else customer.pk):
         ids[status if status == UserMemory.Status.MASKED else state].update(filter(None, messages))
     gone = ids[State.WITHDRAWN] | ids[State.UNUSED]
     return Exclusions(
         withdrawn=frozenset(ids[State.WITHDRAWN] | ids[UserMemory.Status.MASKED]),
         hidden=frozenset(gone | ids[UserMemory.Status.MASKED]),
         masked=frozenset(ids[UserMemory.Status.MASKED] - gone),
-        outdated=frozenset(ids[State.OUTDATED]),
+        outdated=frozenset(ids[State.OUTDATED] | ids[State.HELD]),
+        superseded=frozenset(ids[State.OUTDATED]),
     )
+
+
+@prepared
+def _marks(customer_id: int) -> QuerySet[Evidence, tuple[Any, ...]]:
+    same_key = {"customer": customer_id, "key": OuterRef("key")}
+    planned = MemoryCandidate.objects.filter(reason=MemoryCandidate.Reason.PLANNED, **same_key)
+    doubted = Q(state=State.HELD) & Exists(UserMemory.objects.filter(**same_key)) & ~Exists(planned)
+    masked = Q(memory__status=UserMemory.Status.MASKED)
+    rows = Evidence.objects.filter(
+        masked | doubted | Q(state__in=[State.WITHDRAWN, State.UNUSED, State.OUTDATED]), customer=customer_id
+    )
+    return rows.values_list("state", "memory__status", "message", "message__reply")
 
 
 def mark(

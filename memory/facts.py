@@ -4,12 +4,14 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
+from uuid import UUID
 
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Least
 from django.utils import timezone
 
 from customers.models import Customer
+from jobs.prepared import prepared
 from memory import grammar, learning
 from memory.catalogue import label, split
 from memory.models import MemorySummary, PastValue, Statement, UserMemory
@@ -53,12 +55,17 @@ class Fact:
 
 
 def current(customer: Customer, session: Session | None = None) -> list[Fact]:
-    """The most important first. It reads any message that the worker has not, so it never lags."""
+    """The most important first. It reads any statement that the worker has not, so it never lags."""
     if not customer.memory_enabled:
         return []
-    learning.catch_up(customer.pk)
-    memories = UserMemory.objects.usable(customer, session).defer("vector")
-    return [Fact.of(memory) for memory in memories.order_by("-hard", "-importance", "-confirmed_at", "pk")]
+    learning.catch_up_on_statements(customer.pk)
+    return [Fact.of(memory) for memory in _usable(customer.pk, session.pk if session else None, timezone.now())]
+
+
+@prepared
+def _usable(customer_id: int, session_id: UUID | None, now: datetime) -> QuerySet[UserMemory]:
+    memories = UserMemory.objects.usable(customer_id, session_id, now).defer("vector")
+    return memories.order_by("-hard", "-importance", "-confirmed_at", "pk")
 
 
 def believed_on(customer: Customer, moment: datetime) -> list[Statement]:

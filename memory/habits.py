@@ -2,6 +2,9 @@
 
 from statistics import median
 
+from django.db.models import QuerySet
+
+from jobs.prepared import prepared
 from language import lexical
 from memory import conflicts
 from memory.extraction import Candidate
@@ -15,9 +18,7 @@ BRIEF_BYTES, DETAILED_BYTES = 20, 160  # in UTF-8 a Chinese character weighs abo
 
 def notice(latest: Message) -> bool:
     """Whether the messages up to `latest` showed a habit that was not known."""
-    said = Message.objects.filter(customer=latest.customer_id, role=Message.Role.CUSTOMER, pk__lte=latest.pk)
-    usable = said.exclude(evidence__state__in=[Evidence.State.WITHDRAWN, Evidence.State.UNUSED])
-    texts = list(usable.order_by("-pk").values_list("text", flat=True)[: MESSAGES_FOR_STYLE * 2])
+    texts = _texts(latest.customer_id, latest.pk)
     habits = {
         name: value for name, value in (("language", _language(texts)), ("writing_style", _style(texts))) if value
     }
@@ -38,6 +39,13 @@ def notice(latest: Message) -> bool:
     for candidate in new:
         conflicts.consider(candidate, latest)
     return bool(new)
+
+
+@prepared
+def _texts(customer_id: int, latest_id: int) -> QuerySet[Message, str]:
+    said = Message.objects.filter(customer=customer_id, role=Message.Role.CUSTOMER, pk__lte=latest_id)
+    usable = said.exclude(evidence__state__in=[Evidence.State.WITHDRAWN, Evidence.State.UNUSED])
+    return usable.order_by("-pk").values_list("text", flat=True)[: MESSAGES_FOR_STYLE * 2]
 
 
 def _language(texts: list[str]) -> str | None:

@@ -1,6 +1,8 @@
 """Reads a customer's messages, once each and in order. The worker does it, or the next turn if that comes first."""
 
 import re
+from datetime import datetime
+from functools import lru_cache
 
 from django.conf import settings
 from django.db import transaction
@@ -9,6 +11,7 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from customers import identity
+from jobs.prepared import prepared
 from jobs.queue import job
 from language import llm
 from memory import catalogue, conflicts, editing, grammar, habits, questions
@@ -17,17 +20,33 @@ from memory.models import Evidence, MemoryProgress, UserMemory
 from sessions_app.models import Message
 
 BATCH = 100
+LEFT_TO_THE_WORKER = 3
 
 
 def catch_up(customer_id: int) -> None:
-    while unread := list(_unread(customer_id)[:BATCH]):
+    while unread := _unread(customer_id):
         found = {each.pk: extract(each.text, timezone.localtime(each.sent_at)) for each in unread}
         with transaction.atomic():
             if identity.lock(customer_id).memory_enabled:
                 # Another process may have read some of them while this one waited for the lock.
-                _learn(customer_id, list(_unread(customer_id).filter(pk__in=found)), found)
-            MemoryProgress.objects.get_or_create(customer_id=customer_id)
-            MemoryProgress.objects.filter(pk=customer_id, learnt_up_to__lt=max(found)).update(learnt_up_to=max(found))
+                _learn(customer_id, [each for each in _unread(customer_id) if each.pk in found], found)
+            progress = MemoryProgress.objects.filter(pk=customer_id, learnt_up_to__lt=max(found))
+            if not progress.update(learnt_up_to=max(found)):
+                MemoryProgress.objects.get_or_create(customer_id=customer_id, defaults={"learnt_up_to": max(found)})
+        if len(unread) < BATCH:
+            return
+
+
+def catch_up_on_statements(customer_id: int) -> None:
+    """For a turn. Most messages state nothing, and a few of those can wait, which saves it a transaction."""
+    unread = _unread(customer_id)
+    if len(unread) > LEFT_TO_THE_WORKER or any(may_state(each.text, each.sent_at) for each in unread):
+        catch_up(customer_id)
+
+
+@lru_cache(maxsize=256)
+def may_state(text: str, sent_at: datetime) -> bool:
+    return bool(extract(text, timezone.localtime(sent_at)) or grammar.cue("correction").match(grammar.fold(text)))
 
 
 @job("memory.learn")
@@ -54,10 +73,11 @@ def ask_model(message_id: str) -> None:
             editing.publish(message.customer_id)
 
 
+@prepared
 def _unread(customer_id: int) -> QuerySet[Message]:
     read = Coalesce(MemoryProgress.objects.filter(pk=customer_id).values("learnt_up_to"), 0)
     messages = Message.objects.filter(customer=customer_id, role=Message.Role.CUSTOMER, pk__gt=read)
-    return messages.annotate(seen=Exists(Evidence.objects.filter(message=OuterRef("pk")))).order_by("pk")
+    return messages.annotate(seen=Exists(Evidence.objects.filter(message=OuterRef("pk")))).order_by("pk")[:BATCH]
 
 
 def _learn(customer_id: int, messages: list[Message], found: dict[int, list[Candidate]]) -> None:

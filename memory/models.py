@@ -1,6 +1,7 @@
 """What is remembered about a customer, what used to be, and what waits for review."""
 
 import uuid
+from datetime import datetime
 from typing import Self
 
 from django.db import models
@@ -81,11 +82,13 @@ class MemoryQuerySet(models.QuerySet["UserMemory"]):
     def of(self, customer: Customer | int) -> Self:
         return self.filter(customer=customer)
 
-    def usable(self, customer: Customer | int, session: Session | None = None) -> Self:
+    def usable(
+        self, customer: Customer | int, session: Session | uuid.UUID | None = None, now: datetime | None = None
+    ) -> Self:
         """What may go into an answer, in this session if one is given."""
         return self.of(customer).filter(
             Q(session=None) | Q(session=session),
-            Q(valid_until=None) | Q(valid_until__gt=timezone.now()),
+            Q(valid_until=None) | Q(valid_until__gt=now or timezone.now()),
             status=UserMemory.Status.ACTIVE,
         )
 

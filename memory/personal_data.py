@@ -1,7 +1,7 @@
 from django.db.models import Q
 
-from customers.holdings import impersonal, personal
-from memory import decay
+from customers.holdings import impersonal, personal, process_cache
+from memory import decay, learning
 from memory.models import (
     CategoryPolicy,
     Evidence,
@@ -27,3 +27,4 @@ personal(MemoryCandidate, expires=("memories", "created_at"))
 personal(Evidence)
 personal(MemoryProgress, omit=("revision",))
 impersonal(CategoryPolicy)
+process_cache(learning.may_state.cache_clear)

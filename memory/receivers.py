@@ -1,14 +1,18 @@
 from typing import Any
+from uuid import UUID
 
 from django.apps import AppConfig
 from django.conf import settings
 from django.db import connections
+from django.db.models import Count, Exists, Q, QuerySet
 from django.db.models.signals import post_migrate
 from django.dispatch import receiver
 
+from customers import identity
 from customers.models import Customer
 from customers.signals import guest_merged, memory_switched_off
 from jobs.models import Job
+from jobs.prepared import prepared
 from memory import editing, exclusions, learning, work
 from memory.models import Category, CategoryPolicy, Evidence, MemoryProgress, MemorySummary, UserMemory
 from sessions_app.models import Message, Session
@@ -18,7 +22,8 @@ from sessions_app.signals import messages_stored, session_ended
 @receiver(messages_stored)
 def learn_from(session: Session, messages: list[Message], **signal: Any) -> None:
     customer_id = session.customer_id
-    if not Customer.objects.filter(pk=customer_id, memory_enabled=True).exists():
+    customer = identity.lock(customer_id) if session.imported else session.customer  # a live one was just locked
+    if not customer.memory_enabled:
         exclusions.mark(customer_id, [message.pk for message in messages], Evidence.State.UNUSED)
     elif any(message.role == Message.Role.CUSTOMER for message in messages):
         learning.learn.enqueue(customer_id, customer_id=customer_id)
@@ -59,8 +64,16 @@ def list_every_category(app_config: AppConfig, using: str, **signal: Any) -> Non
 
 
 def _schedule_summary(session: Session) -> None:
-    turns = 0 if session.imported else session.messages.filter(role=Message.Role.CUSTOMER).count()
+    turns, scheduled = (0, False) if session.imported else _progress(session.pk, str(session.pk))[0]
     if turns % max(settings.MEMORY_SUMMARY_TURNS, 1) == 0:
         work.migrate.enqueue(session.pk, customer_id=session.customer_id)
-    elif not Job.objects.filter(kind=work.migrate.name, ref=str(session.pk)).exists():
+    elif not scheduled:
         work.migrate.enqueue(session.pk, customer_id=session.customer_id, delay=settings.MEMORY_SUMMARY_MINUTES * 60)
+
+
+@prepared
+def _progress(session_id: UUID, ref: str) -> QuerySet[Session, tuple[int, bool]]:
+    """The number of turns, and whether a summary is already asked for."""
+    turns = Count("messages", filter=Q(messages__role=Message.Role.CUSTOMER))
+    scheduled = Exists(Job.objects.filter(kind=work.migrate.name, ref=ref))
+    return Session.objects.filter(pk=session_id).values("pk").annotate(turns=turns).values_list("turns", scheduled)

@@ -63,7 +63,7 @@ def merge(old: Sequence[MemorySummary]) -> None:
     """Makes one summary of several, oldest first. The newest lines that still hold are kept."""
     excluded = exclusions.of(old[0].customer_id)
     lines: dict[str, Line] = {line["text"]: line for summary in old for line in summary.lines}
-    lasting = [line for line in lines.values() if line["message"] not in excluded.outdated]
+    lasting = [line for line in lines.values() if line["message"] not in excluded.superseded]
     merged = MemorySummary(
         customer_id=old[0].customer_id,
         language=old[-1].language,
@@ -168,7 +168,7 @@ def _restate(summary: MemorySummary, excluded: Exclusions) -> None:
     parts = {part: "; ".join(line["text"] for line in shown if line["part"] == part) for part in PARTS}
     summary.set_text("\n".join(f"{titles[part]} — {text}" for part, text in parts.items() if text))
     summary.source_ids = sorted({line["message"] for line in shown})
-    contradicted = not excluded.outdated.isdisjoint(summary.source_ids)
+    contradicted = not excluded.superseded.isdisjoint(summary.source_ids)
     summary.status = MemorySummary.Status.SUPERSEDED if contradicted else MemorySummary.Status.ACTIVE
 
 

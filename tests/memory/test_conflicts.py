@@ -175,3 +175,20 @@ def test_a_guest_who_signs_in_brings_memories_but_not_what_they_forgot(visitor, 
     visitor.say("My shoe size is 42")
     identity.merge_guest(guest.customer, visitor.customer)
     assert visitor.known == {"self.city": "Lille", "self.shoe_size": "42"}
+
+
+def test_a_message_that_states_nothing_costs_memory_few_queries(visitor, django_assert_num_queries):
+    visitor.say("I live in Ghent")
+    message = visitor.write("Where is my parcel?")
+    with django_assert_num_queries(4):
+        assert visitor.known == {"self.city": "Ghent"}
+        assert conversation.handle(visitor.customer, visitor.session, message).kind == "nothing"
+
+
+def test_a_doubt_is_marked_in_recall_and_a_plan_is_not(visitor):
+    visitor.say("My shoe size is 39 and I live in Ghent")
+    visitor.say("I'm moving to Lille next month")
+    visitor.say("I think my shoe size might be 40")
+    assert exclusions.of(visitor.customer).outdated == {visitor.last.pk}
+    review.accept(visitor.customer.candidates.get(value="40"), None)
+    assert visitor.last.pk not in exclusions.of(visitor.customer).outdated

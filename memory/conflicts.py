@@ -5,7 +5,7 @@ from datetime import timedelta
 from django.conf import settings
 from django.utils import timezone
 
-from memory import rivals, store
+from memory import rivals, store, tombstones
 from memory.extraction import Candidate
 from memory.models import Category, CategoryPolicy, Evidence, MemoryCandidate, PastValue, UserMemory
 from sessions_app.models import Message
@@ -18,7 +18,10 @@ def consider(candidate: Candidate, message: Message) -> None:
     said = _said(candidate, message)
     held = list(UserMemory.objects.of(message.customer_id).filter(subject=candidate.subject).defer("vector"))
     rule = _rule_for(said)
-    if candidate.instruction:
+    forgotten_at = None if candidate.inferred else tombstones.forgotten_at(message.customer_id, said.key)
+    if forgotten_at and said.stated_at < forgotten_at:
+        store.withdraw(said, forgotten_at)
+    elif candidate.instruction:
         _hold(said, Reason.INSTRUCTION)
     elif rule == Rule.NEVER and not candidate.withdraws:
         store.cite(said, State.UNUSED)

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from customers import audit, identity
 from customers.audit import Actor
 from customers.models import Customer, Token
-from memory import changes, exclusions, signals, store, summaries
+from memory import changes, exclusions, signals, store, summaries, tombstones
 from memory.extraction.candidate import LONGEST_VALUE
 from memory.models import Evidence, MemoryCandidate, MemorySummary, PastValue, Statement, UserMemory
 from sessions_app.models import Message
@@ -118,6 +118,7 @@ def remove_everything(customer: Customer) -> None:
     """Nothing said so far is remembered, recalled or learnt again. The caller holds the customer's lock."""
     for model in (UserMemory, PastValue, MemoryCandidate, MemorySummary):
         model._default_manager.filter(customer=customer).delete()
+    tombstones.record(customer.pk, tombstones.EVERYTHING)
     evidence = Evidence.objects.filter(customer=customer)
     evidence.exclude(state=Evidence.State.WITHDRAWN).delete()
     exclusions.mark(customer.pk, customer.messages.values_list("pk", flat=True), Evidence.State.UNUSED)

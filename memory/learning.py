@@ -87,11 +87,17 @@ def _learn(customer_id: int, messages: list[Message], found: dict[int, list[Cand
         for candidate in found[message.pk] or _correction(message):
             conflicts.consider(candidate, message)
             statements += 1
-        if settings.MEMORY_LLM_EXTRACTION and llm.configured() and model.is_worth_asking(message.text):
+        if _is_for_the_model(message):
             ask_model.enqueue(message.pk, customer_id=customer_id)
     noticed = bool(fresh) and habits.notice(fresh[-1])
     if statements or noticed:
         editing.publish(customer_id)
+
+
+def _is_for_the_model(message: Message) -> bool:
+    """An import can hold years of messages, and each would be one paid call."""
+    wanted = settings.MEMORY_LLM_EXTRACTION and (settings.MEMORY_LLM_IMPORTS or not message.external_id)
+    return bool(wanted) and llm.configured() and model.is_worth_asking(message.text)
 
 
 def _correction(message: Message) -> list[Candidate]:

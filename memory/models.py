@@ -266,6 +266,7 @@ class MemorySummary(Recallable):
 class MemoryProgress(models.Model):
     customer = models.OneToOneField(Customer, models.CASCADE, primary_key=True, related_name="memory_progress")
     learnt_up_to = models.BigIntegerField(default=0)  # a message id
+    forgotten = models.JSONField(default=dict)  # see tombstones.py
     revision = models.UUIDField(default=uuid.uuid4)
 
     class Meta:

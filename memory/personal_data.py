@@ -25,6 +25,6 @@ personal(
 personal(PastValue, expires=("memories", "created_at"))
 personal(MemoryCandidate, expires=("memories", "created_at"))
 personal(Evidence)
-personal(MemoryProgress, omit=("revision",))
+personal(MemoryProgress, omit=("revision", "forgotten"))
 impersonal(CategoryPolicy)
 process_cache(learning.may_state.cache_clear)

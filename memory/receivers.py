@@ -1,3 +1,4 @@
+from contextlib import suppress
 from typing import Any
 from uuid import UUID
 
@@ -13,10 +14,10 @@ from customers.models import Customer
 from customers.signals import guest_merged, memory_switched_off
 from jobs.models import Job
 from jobs.prepared import prepared
-from memory import editing, exclusions, learning, work
-from memory.models import Category, CategoryPolicy, Evidence, MemoryProgress, MemorySummary, UserMemory
+from memory import editing, exclusions, guests, learning, summaries, tombstones, work
+from memory.models import Category, CategoryPolicy, Evidence
 from sessions_app.models import Message, Session
-from sessions_app.signals import messages_stored, session_ended
+from sessions_app.signals import messages_stored, session_ended, sessions_expiring
 
 
 @receiver(messages_stored)
@@ -25,7 +26,10 @@ def learn_from(session: Session, messages: list[Message], **signal: Any) -> None
     customer = identity.lock(customer_id) if session.imported else session.customer  # a live one was just locked
     if not customer.memory_enabled:
         exclusions.mark(customer_id, [message.pk for message in messages], Evidence.State.UNUSED)
-    elif any(message.role == Message.Role.CUSTOMER for message in messages):
+        return
+    if session.imported and (wiped := tombstones.forgotten_at(customer_id, tombstones.EVERYTHING)):
+        exclusions.mark(customer_id, [each.pk for each in messages if each.sent_at < wiped], Evidence.State.UNUSED)
+    if any(message.role == Message.Role.CUSTOMER for message in messages):
         learning.learn.enqueue(customer_id, customer_id=customer_id)
         _schedule_summary(session)
 
@@ -42,18 +46,16 @@ def remove_what_was_learnt(customer: Customer, **signal: Any) -> None:
 
 @receiver(guest_merged)
 def carry_memories_over(guest: Customer, customer: Customer, **signal: Any) -> None:
-    """The guest's messages are read again as the customer's, so that they meet the usual conflict checks."""
-    if not Customer.objects.filter(pk=customer.pk, memory_enabled=True).exists():
-        editing.remove_everything(customer)
-        return
-    evidence = Evidence.objects.filter(customer=guest)
-    evidence.filter(memory__status=UserMemory.Status.MASKED).update(state=Evidence.State.WITHDRAWN, key="")
-    evidence.filter(state__in=[Evidence.State.WITHDRAWN, Evidence.State.UNUSED]).update(customer=customer, memory=None)
-    MemorySummary.objects.of(guest).update(customer=customer)
-    if first := customer.messages.filter(created_at__gte=guest.created_at).order_by("pk").first():
-        MemoryProgress.objects.filter(pk=customer.pk, learnt_up_to__gte=first.pk).update(learnt_up_to=first.pk - 1)
-    learning.learn.enqueue(customer.pk, customer_id=customer.pk)
-    editing.publish(customer.pk)
+    guests.carry_over(guest, identity.lock(customer.pk))
+
+
+@receiver(sessions_expiring)
+def drop_summary_lines(sessions: QuerySet[Session], **signal: Any) -> None:
+    for customer_id in sorted(set(sessions.values_list("customer", flat=True))):
+        with suppress(identity.CustomerGone):
+            identity.lock(customer_id)
+            messages = Message.objects.filter(customer=customer_id, session__in=sessions)
+            summaries.drop_lines(customer_id, set(messages.values_list("pk", flat=True)))
 
 
 @receiver(post_migrate)

@@ -5,10 +5,11 @@ from typing import Any
 
 from django.utils import timezone
 
-from memory import catalogue, exclusions, grammar
+from memory import catalogue, exclusions, grammar, tombstones
 from memory.extraction import Candidate, extract
 from memory.extraction.candidate import LONGEST_VALUE
 from memory.models import Category, Evidence, MemoryCandidate, PastValue, Statement, UserMemory
+from sessions_app.models import Message
 
 State = Evidence.State
 
@@ -100,8 +101,16 @@ def purge(memory: UserMemory | PastValue) -> None:
     Evidence.objects.filter(**rows).update(state=State.WITHDRAWN, key=bare_key, memory=None)
     exclusions.mark(memory.customer_id, echoes, State.WITHDRAWN, bare_key)
     MemoryCandidate.objects.filter(**rows).delete()
+    tombstones.record(memory.customer_id, memory.key)
     memory.delete()
     past.delete()
+
+
+def withdraw(said: MemoryCandidate, forgotten_at: datetime) -> None:
+    """An import can bring a statement of something that has been forgotten since."""
+    echoes = Message.objects.filter(pk__in=exclusions.echoes(said.customer_id, said), sent_at__lt=forgotten_at)
+    messages = {*echoes.values_list("pk", flat=True), *filter(None, [said.source_message_id])}
+    exclusions.mark(said.customer_id, messages, State.WITHDRAWN, catalogue.without_topic(said.key))
 
 
 def cite(said: MemoryCandidate, state: str, memory: UserMemory | None = None) -> None:

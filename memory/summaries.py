@@ -59,6 +59,17 @@ def restate_all(customer_id: int) -> None:
             _save(summary)
 
 
+def drop_lines(customer_id: int, message_ids: set[int]) -> None:
+    """A line cannot outlive its message: it is through the message that forgetting and masking find it."""
+    excluded = exclusions.of(customer_id)
+    for summary in MemorySummary.objects.of(customer_id).defer("vector"):
+        if (kept := [line for line in summary.lines if line["message"] not in message_ids]) != summary.lines:
+            summary.lines = kept
+            _restate(summary, excluded)
+            _save(summary)
+    changes.announce(customer_id)
+
+
 def merge(old: Sequence[MemorySummary]) -> None:
     """Makes one summary of several, oldest first. The newest lines that still hold are kept."""
     excluded = exclusions.of(old[0].customer_id)

@@ -1,7 +1,9 @@
+import uuid
+
 import pytest
 
 from memory import conversation, facts
-from sessions_app import lifecycle, messages
+from sessions_app import history, lifecycle, messages
 from tests.scripted_llm import endpoint  # noqa: F401
 
 
@@ -21,6 +23,11 @@ class Visitor:
         if reply:
             messages.append(self.session, "assistant", reply, reply_to=self.last)
         return answer
+
+    def imports(self, text, sent_at, role="customer"):
+        message = {"external_id": uuid.uuid4().hex, "role": role, "text": text, "sent_at": sent_at}
+        history.import_history(self.customer, [{"external_id": "old", "messages": [message]}])
+        self.settle()
 
     def come_back(self):
         lifecycle.close_session(self.session)

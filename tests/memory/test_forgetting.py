@@ -1,11 +1,15 @@
 import json
+from datetime import timedelta
 
 import pytest
 from django.apps import apps
 from django.core import serializers
+from django.utils import timezone
 
-from memory import conversation, editing, exclusions
+from customers import identity
+from memory import conversation, editing, exclusions, summaries
 from memory.recall.search import recall
+from privacy import retention
 
 
 def stored_by_memory():
@@ -127,3 +131,53 @@ def test_masking_hides_everywhere_and_can_be_undone(visitor):
     editing.unmask(memory, None)
     assert visitor.known == {"self.colour": "ochre"} and not exclusions.of(visitor.customer).hidden
     assert all("ochre" in summary.text for summary in visitor.customer.summaries.all())
+
+
+@pytest.mark.parametrize("words", ["Forget my favourite colour", "Forget everything you know about me"])
+def test_an_older_import_does_not_bring_back_what_was_forgotten(visitor, words):
+    visitor.say("My favourite colour is ochre")
+    before = timezone.now()
+    visitor.say(words)
+    visitor.imports("Ochre suits you", before, role="staff")
+    visitor.imports("My favourite colour is ochre", before)
+    assert visitor.known == {} and "ochre" not in recalled(visitor.customer) + stored_by_memory()
+    visitor.imports("My favourite colour is indigo", timezone.now())
+    assert visitor.known == {"self.colour": "indigo"}
+
+
+def test_forgetting_one_allergy_does_not_bar_another_from_an_import(visitor):
+    visitor.say("I am allergic to latex")
+    visitor.say("Forget my latex allergy")
+    visitor.imports("I am allergic to nickel", timezone.now() - timedelta(days=90))
+    assert visitor.known == {"self.avoids.nickel": "nickel"}
+
+
+@pytest.mark.parametrize("merged", [False, True])
+def test_a_summary_line_goes_when_retention_takes_its_message(visitor, merged):
+    old = visitor.customer.sessions.filter(pk=visitor.session.pk)
+    for text in ("My favourite colour is ochre", "I live in Ghent"):
+        visitor.say(text)
+        visitor.come_back()
+    if merged:
+        summaries.merge(list(visitor.customer.summaries.order_by("pk")))
+    old.update(created_at=timezone.now() - timedelta(days=9999))
+    assert retention.enforce() == {"conversations": 1}
+    assert visitor.customer.summaries.get().text == "Facts — city: Ghent"
+    assert visitor.say("Forget my favourite colour").kind == "forgotten"
+    assert "ochre" not in recalled(visitor.customer) + stored_by_memory()
+
+
+def test_what_a_guest_corrected_or_kept_survives_signing_in(visitor, make_visitor):
+    guest = make_visitor(identity.new_guest())
+    for text in (
+        "My shoe size is 42",
+        "I am allergic to latex",
+        "I live in Ghent and I love jazz",
+        "Forget where I live",
+    ):
+        guest.say(text)
+    editing.correct(guest.memory("self.shoe_size"), "44", None)
+    editing.correct(guest.memory("self.avoids.latex"), "nickel", None)
+    identity.merge_guest(guest.customer, visitor.customer)
+    visitor.settle()
+    assert sorted(visitor.known.values()) == ["44", "I love jazz", "nickel"]

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from django.utils import timezone
 
 from tests.scripted_llm import responds, says
 
@@ -44,3 +45,10 @@ def test_a_question_or_a_forgotten_message_is_never_sent(visitor, settle, endpoi
         visitor.say(text)
     settle()
     assert endpoint.requests == []
+
+
+@pytest.mark.parametrize("wanted", [False, True])
+def test_imported_chats_are_sent_only_on_request(visitor, endpoint, settings, wanted):
+    settings.MEMORY_LLM_IMPORTS, endpoint.default = wanted, finds()
+    visitor.imports(TEXT, timezone.now())
+    assert visitor.known == {"self.city": "Ghent"} and bool(endpoint.requests) == wanted

@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from chat import turn
+from chat.dialogue import door
 from chat.dialogue.opening import welcome
 from customers.identity import CustomerGone
 from jobs import connections
@@ -27,7 +28,8 @@ def greet(session: Session) -> Message:
 
 def converse(session: Session, text: str, *, client_id: str, action: str = "") -> tuple[Message, Message | None]:
     """Stores the message, waits for its turn to finish here or elsewhere, and returns it with its reply."""
-    extras = {"action": action} if action else {}
+    extras = {"action": door.offered(session, action)} if action else {}
+    text = text if action else door.with_address_vaulted(session, text)
     message = messages.append(session, Message.Role.CUSTOMER, text, client_id=client_id, pending=True, extras=extras)
     pause = 0.01
     while True:

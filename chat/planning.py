@@ -88,6 +88,7 @@ class Turn:
     state: State
     history: list[Said]  # recent messages before this one
     facts: "list[Fact]"
+    earlier: tuple[Message, ...] = ()  # the fragments of a burst that came before `message`
     crossed: bool = False  # sent before our last reply was stored, so it cannot be consent to that reply
 
     understood: list[str] = field(default_factory=list)

@@ -8,7 +8,6 @@ from dataclasses import asdict
 from typing import Any
 
 from django.db import transaction
-from memory.recall.search import for_turn
 
 from chat.context.build import build
 from chat.dialogue.interpret import interpret
@@ -17,6 +16,7 @@ from chat.planning import Reply, Turn
 from chat.traces.recording import record
 from language import lexical, llm
 from memory import facts
+from memory.recall.search import for_turn
 from sessions_app import changes, handoff, hot, messages, transitions
 from sessions_app.models import Message, Session
 
@@ -50,6 +50,7 @@ def _begin(session: Session, fragments: list[Message]) -> Turn:
         state=transitions.from_json(hot.state(session)),
         history=history,
         facts=facts.current(session.customer, session),
+        earlier=tuple(fragments[:-1]),
         crossed=any(said.id > first.pk for said in history),
     )
 
@@ -77,9 +78,16 @@ def _finish(turn: Turn, reply: Reply, fragments: list[Message], runner: uuid.UUI
         turn.state = transitions.save(session, turn.state, "; ".join(turn.causes) or "message")
     if turn.handoff:
         handoff.request(session, turn.handoff)
-    if reply.memory_ids:
-        facts.mark_used(turn.customer, reply.memory_ids, session)
+    _mark_used(turn, reply)
     record(turn, answer)
+
+
+def _mark_used(turn: Turn, reply: Reply) -> None:
+    """What was recalled for a turn, or relied on by its reply, starts its decay again."""
+    just_told = {fact.id for fact in turn.facts if fact.source_message_id == turn.message.pk}
+    fact_ids = {*reply.memory_ids, *(each.id for each in turn.recalled if each.kind == "fact")} - just_told
+    summary_ids = [each.id for each in turn.recalled if each.kind == "summary"]
+    facts.mark_used(turn.customer, fact_ids, turn.session, summary_ids)
 
 
 def extras_of(reply: Reply) -> dict[str, Any]:

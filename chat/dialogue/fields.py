@@ -40,11 +40,13 @@ def missing(task: Task, details: dict[str, str]) -> tuple[str, ...]:
 
 
 def vetted(customer: Customer, details: dict[str, str]) -> dict[str, str]:
-    """ "No, flat 2" corrects an address but is not one, so the whole of it is asked for."""
-    address = given(details).get("address")
-    if address and len(references.restore(customer, address).encode()) < SHORTEST_ADDRESS_BYTES:
+    """An address is kept only as a reference. A scrap such as "flat 2" is none, so the whole is asked for."""
+    if not (address := given(details).get("address")):
+        return details
+    written = references.restore(customer, address)
+    if len(written.encode()) < SHORTEST_ADDRESS_BYTES:
         return details | {"address": DECLINED}
-    return details
+    return details if written != address else details | {"address": references.store(customer, "ADDRESS", address)}
 
 
 def suggestions(task: Task, details: dict[str, str], order: Order | None, facts: Sequence[Fact]) -> dict[str, Fact]:
@@ -69,12 +71,9 @@ def _reference(text: str, kind: str) -> str | None:
     return next((each.text for each in reversed(references.find(text)) if each.kind == kind), None)
 
 
-def _address(text: str, asked: bool) -> str | None:
-    return (
-        _reference(text, "ADDRESS")
-        or cues.value("address", text)
-        or (cues.value("address_answer", text) if asked else None)
-    )
+def _address(text: str, _asked: bool) -> str | None:
+    """An answer to our question for it has been made a reference at the door."""
+    return _reference(text, "ADDRESS") or cues.value("address", text)
 
 
 def _size(text: str, asked: bool) -> str | None:

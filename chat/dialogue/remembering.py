@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from chat.dialogue import cues
 from chat.dialogue.desk import Desk
 from chat.dialogue.manner import language_for
+from chat.understanding.reading import Reading, read
 from memory import conversation, facts
 from memory.facts import Fact
 
 QUESTIONS = ("confirm_lift", "confirm_keep")
+MOST_PRESSING = (*QUESTIONS, "forgotten", "known", "quoted", "noted", "held", "off", "unknown", "nothing")
 # Attributes whose value is a whole clause of the customer's, and so is quoted.
 IN_OWN_WORDS = ("likes", "dislikes", "only", "never", "note", "delivery_note", "family", "reply_style")
 LONGEST_QUOTE = 300
@@ -16,18 +18,27 @@ LONGEST_QUOTE = 300
 
 def listen(desk: Desk) -> None:
     """Any message may hold a fact, whatever else it asks for. A plain yes or no holds none."""
-    turn, reading = desk.turn, desk.reading
-    if turn.message.extras.get("action") or reading.act in ("affirm", "deny"):
+    turn = desk.turn
+    if turn.message.extras.get("action") or desk.reading.act in ("affirm", "deny"):
         return
-    harmless = not reading.unsure or reading.memory_act == "ask"  # Nothing is kept or forgotten on a guess.
-    act = reading.memory_act if "memory" in reading.intents and harmless else None
-    desk.memory = conversation.handle(turn.customer, turn.session, turn.message, act=act)
-    if act in ("tell", "forget"):
+    answers = [
+        conversation.handle(
+            turn.customer, turn.session, each, act=_act(read(each.text) if turn.earlier else desk.reading)
+        )
+        for each in (*turn.earlier, turn.message)
+    ]
+    desk.memory = min(reversed(answers), key=lambda each: MOST_PRESSING.index(each.kind))
+    if _act(desk.reading) in ("tell", "forget"):
         look_again(desk)
-    if desk.memory.kind in ("noted", "forgotten"):
+    if any(each.kind in ("noted", "forgotten") for each in answers):
         desk.remembered = True
         turn.facts = facts.current(turn.customer, turn.session)
         turn.language = language_for(turn)
+
+
+def _act(reading: Reading) -> str | None:
+    harmless = not reading.unsure or reading.memory_act == "ask"  # Nothing is kept or forgotten on a guess.
+    return reading.memory_act if "memory" in reading.intents and harmless else None
 
 
 def look_again(desk: Desk) -> bool:

@@ -5,8 +5,10 @@ from dataclasses import replace
 
 from chat.dialogue import choosing, consent, cues, fields, opening, progress, remembering, rereading
 from chat.dialogue.desk import Desk
+from chat.planning import Button
 from chat.tasks import declared
 from chat.tools import registry
+from memory import exclusions
 from sessions_app.state import State
 
 
@@ -155,12 +157,16 @@ def _repeat(desk: Desk) -> bool:
     _used_up(desk, *desk.reading.intents)
     if desk.task:
         desk.before = replace(desk.before, question=None, proposal=None)
-    elif said := [each.text for each in desk.turn.history if each.role != "customer"]:
-        desk.sentences.append(said[-1])
-        desk.update(question=desk.before.question, options=desk.before.options)
-    else:
-        desk.tell("nothing_to_repeat")
+        return True
+    last = next((each for each in reversed(desk.turn.history) if each.role != "customer"), None)
+    if last is None or last.id in exclusions.of(desk.turn.customer).withdrawn:
+        desk.tell("cannot_repeat" if last else "nothing_to_repeat")
         desk.tell("how_can_i_help")
+    else:
+        desk.sentences.append(last.text)
+        buttons = (Button(**button) for button in last.extras.get("buttons", ()))
+        desk.update(question=desk.before.question, options=desk.before.options)
+        desk.buttons = list(buttons)
     return True
 
 

@@ -1,5 +1,6 @@
 """Some words mean something else in the light of what has just happened, which the classifier does not know."""
 
+import re
 from dataclasses import replace
 
 from chat.dialogue import choosing, cues
@@ -8,6 +9,7 @@ from chat.tasks import declared
 from chat.understanding.reading import Reading, read
 
 LONGEST_DIGRESSION_BYTES = 60
+LONGEST_VERB_BYTES = 12
 MOST_PARTS = 6
 
 
@@ -104,6 +106,15 @@ def _wrong_order(desk: Desk) -> Reading | None:
     return Reading(("answer",), act="correct") if choosing.find(desk, desk.text).by == "number" else None
 
 
+def _verb_and_number(desk: Desk) -> Reading | None:
+    """A long number drowns the one word beside it, and the message passes for a bare order number."""
+    if desk.reading.intents != ("track_order",) or desk.reading.negated or cues.has("question", desk.text):
+        return None
+    named = cues.named_tasks(desk.text) & {name for name, task in declared().items() if task.change}
+    terse = len(re.sub(r"[\W\d]", "", desk.text).encode()) <= LONGEST_VERB_BYTES
+    return Reading(tuple(named)) if terse and len(named) == 1 else None
+
+
 def _one_request_an_order(desk: Desk) -> Reading | None:
     """Two orders and one request may be two requests run together: "check the boots then cancel the hat"."""
     if len(desk.asked_for) > 1 or desk.reading.act or desk.reading.negated:
@@ -124,6 +135,7 @@ RULES = (
     _harking_back,
     _giving_up_waiting,
     _wrong_order,
+    _verb_and_number,
     _leaving_free_text,
     _one_request_an_order,
     _other_remedy,

@@ -3,9 +3,8 @@ from dataclasses import replace
 
 import pytest
 
-from chat.conversation import answer_pending
+from chat.conversation import answer_pending, greet
 from chat.dialogue import progress
-from chat.dialogue.opening import welcome
 from sessions_app import lifecycle, messages, transitions
 from sessions_app.models import Transition
 from shop.models import Order, ShopRules
@@ -101,9 +100,9 @@ def test_the_welcome_offers_the_unfinished_task_and_its_button_resumes_it(shoppe
     shopper.say("return the speaker")
     shopper.session = lifecycle.open_session(shopper.customer)
 
-    greeting = welcome(shopper.customer, shopper.session)
+    greeting = greet(shopper.session)
     assert "Welcome back" in greeting.text and shopper.numbers["speaker"] in greeting.text
-    shopper.say(greeting.buttons[0].label, greeting.buttons[0].action)
+    shopper.say("Carry on", greeting.extras["buttons"][0]["action"])
     assert (shopper.state.stop_reason, shopper.tickets) == ("need_confirmation", [])
 
 

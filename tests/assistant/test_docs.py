@@ -11,9 +11,9 @@ from chat.replay import scripts
 from chat.replay.runner import Performance
 from chat.tools import registry
 from chat.understanding import phrases
+from sessions_app import messages
 
 TASK, DIALOGUE = re.findall(r"```toml\n(.*?)```", (settings.BASE_DIR / "docs/tasks.md").read_text("utf-8"), re.DOTALL)
-BUTTON = "task:repair_item:{speaker}"
 
 
 @pytest.fixture
@@ -26,8 +26,10 @@ def task_folder(tmp_path, monkeypatch):
 
 def test_a_new_task_is_one_file(task_folder, shopper):
     (task_folder / "repair_item.toml").write_text(TASK, encoding="utf-8")
+    action = "task:repair_item:" + shopper.numbers["speaker"]
+    messages.append(shopper.session, "assistant", "Hi", extras={"buttons": [{"label": "Repair", "action": action}]})
 
-    assert "What's wrong with" in shopper.say("Book a repair", BUTTON.format(**shopper.numbers)).text
+    assert "What's wrong with" in shopper.say("Book a repair", action).text
     assert "Problem: the left side buzzes" in shopper.say("the left side buzzes").text
     assert "Your repair is request" in shopper.say("yes").text
     assert shopper.tickets[0].details == {"task": "repair_item", "problem": "the left side buzzes"}

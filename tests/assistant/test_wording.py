@@ -1,9 +1,11 @@
+import re
 from string import Formatter
 
 import pytest
 
 from chat.tasks import declared
 from chat.wording import Voice, catalogue
+from language import pii
 
 WORDINGS = {"common": {language: catalogue(language) for language in ("en", "zh")}}
 WORDINGS |= {name: task.wording for name, task in declared().items()}
@@ -32,3 +34,12 @@ def test_a_customer_who_likes_it_brief_is_spared_the_pleasantries(shopper):
     shopper.say("Please keep your replies short")
 
     assert "particular size" not in shopper.say("exchange the speaker").text
+
+
+@pytest.mark.parametrize("name", WORDINGS)
+def test_masking_takes_none_of_it_for_personal_data(name):
+    """Staff would see asterisks in the middle of our own sentence."""
+    entries = [entry for wording in WORDINGS[name].values() for entry in wording.values()]
+    sentences = [each for entry in entries for each in ([entry] if isinstance(entry, str) else entry)]
+
+    assert [each for each in sentences if pii.find(re.sub(r"\{\w+}", "", each))] == []

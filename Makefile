@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: run run-services setup test test-services lint lock
+.PHONY: run run-services setup test test-services lint lock messages
 
 run: .venv/.runtime
 	@$(BIN)/python manage.py serve --demo --port $(PORT)
@@ -25,6 +25,11 @@ lint: .venv/.development
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python manage.py makemigrations --check --dry-run --settings tests.settings
+
+# After changing interface text: run it, translate the new entries in the .po, and run it again.
+messages: .venv/.development
+	$(BIN)/python manage.py makemessages -l zh_Hans --no-location --no-obsolete --no-wrap -i tests -i benchmarks -i 'data*'
+	msgfmt --check -o config/locale/zh_Hans/LC_MESSAGES/django.mo config/locale/zh_Hans/LC_MESSAGES/django.po
 
 # Both requirements files are compiled from pyproject.toml.
 COMPILE := $(BIN)/uv pip compile pyproject.toml -q --universal --python-version 3.11 --no-annotate --custom-compile-command "make lock"

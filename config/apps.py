@@ -1,4 +1,4 @@
-from django.apps import AppConfig
+from django.apps import AppConfig, apps
 from django.db.models.signals import post_migrate
 from django.utils.module_loading import autodiscover_modules
 
@@ -14,4 +14,4 @@ class ProjectConfig(AppConfig):
         autodiscover_modules("receivers")
         autodiscover_modules("work")
         app.conf.beat_schedule = SCHEDULE
-        post_migrate.connect(sync_roles, sender=self.apps.get_app_config("customers"))
+        post_migrate.connect(sync_roles, sender=apps.get_app_config("customers"))

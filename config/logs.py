@@ -15,7 +15,8 @@ class DiscreetFormatter(logging.Formatter):
 
     def formatException(self, exc_info: Any) -> str:
         """Frames and types only: an exception's message often quotes the value that caused it."""
-        error, parts = exc_info[1], []
+        error = exc_info[1]
+        parts: list[str] = []
         while error is not None and len(parts) < 5:
             parts.append("".join(traceback.format_tb(error.__traceback__)) + type(error).__qualname__)
             error = error.__cause__

@@ -32,7 +32,7 @@ def summarise(session_id: str) -> None:
 
 
 def _write(session: Session, topic: str, notes: list[Note], excluded: frozenset[int]) -> None:
-    usable = [note for note in notes if excluded.isdisjoint((note.message_id, note.reply_id))]
+    usable = [note for note in notes if note.message_id not in excluded and note.reply_id not in excluded]
     connections.release()
     written = summaries.by_model(usable)
     summary = TopicSummary(

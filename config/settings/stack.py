@@ -14,7 +14,7 @@ BASE_DIR = Path(__file__).resolve().parents[2]
 _usual_data_dir = BASE_DIR / "data" if (BASE_DIR / "manage.py").exists() else platformdirs.user_data_path("regulars")
 DATA_DIR = Path(
     setting(
-        "DATA_DIR", "", "Database, keys, uploads and exports. Unset: `data/` in a clone, else the user's data folder."
+        "DATA_DIR", "", "Database, keys and uploads. Unset: `data/` in a clone, else the user's data folder."
     )
     or _usual_data_dir
 ).resolve()

@@ -3,7 +3,7 @@
 import json
 import time
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from django.conf import settings
@@ -105,12 +105,13 @@ def tools() -> tuple[dict[str, Any], ...]:
     return tuple(registry.schemas())
 
 
-def masked(customer: Customer, value: Any) -> Any:
+def masked(customer: Customer, value: Any, *, from_shop: bool = False) -> Any:
+    again = partial(masked, customer, from_shop=from_shop)
     if isinstance(value, dict):
-        return {name: each if name in NEVER_PERSONAL else masked(customer, each) for name, each in value.items()}
+        return {name: each if name in NEVER_PERSONAL else again(each) for name, each in value.items()}
     if isinstance(value, list | tuple):
-        return [masked(customer, each) for each in value]
-    return mask(customer, value) if isinstance(value, str) else value
+        return list(map(again, value))
+    return mask(customer, value, from_shop=from_shop) if isinstance(value, str) else value
 
 
 def _step(customer: Customer, exchange: Exchange) -> ToolStep:
@@ -120,7 +121,9 @@ def _step(customer: Customer, exchange: Exchange) -> ToolStep:
                 call.id,
                 call.name,
                 json.dumps(call.arguments, ensure_ascii=False, default=str),
-                masked(customer, {"status": result.status, "message": result.message, "data": result.data}),
+                masked(
+                    customer, {"status": result.status, "message": result.message, "data": result.data}, from_shop=True
+                ),
             )
             for call, result in zip(exchange.calls, exchange.results, strict=True)
         )

@@ -13,9 +13,7 @@ from .environment import setting
 BASE_DIR = Path(__file__).resolve().parents[2]
 _usual_data_dir = BASE_DIR / "data" if (BASE_DIR / "manage.py").exists() else platformdirs.user_data_path("regulars")
 DATA_DIR = Path(
-    setting(
-        "DATA_DIR", "", "Database, keys and uploads. Unset: `data/` in a clone, else the user's data folder."
-    )
+    setting("DATA_DIR", "", "Database, keys and uploads. Unset: `data/` in a clone, else the user's data folder.")
     or _usual_data_dir
 ).resolve()
 CACHE_DIR = Path(

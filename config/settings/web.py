@@ -103,6 +103,7 @@ LOCALE_PATHS = [BASE_DIR / "config" / "locale"]
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["customers.tokens.BearerAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": [],  # see customers.api.RoleView
     "DEFAULT_PARSER_CLASSES": ["customers.json_input.StorableJSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
@@ -116,7 +117,7 @@ SPECTACULAR_SETTINGS = {
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
-    "POSTPROCESSING_HOOKS": [],
+    "POSTPROCESSING_HOOKS": ["config.schema.add_shared_errors"],
 }
 
 LOGGING = {

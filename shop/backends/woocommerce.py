@@ -168,10 +168,14 @@ def _call(method: str, path: str, *, seconds: float = ORDER_SECONDS, **request: 
 def _check_status(status: int, body: bytearray) -> None:
     if status in (401, 403):
         raise ShopRefused("WooCommerce refused the key. Check WOOCOMMERCE_KEY, its secret, and that it may write.")
-    if status == 404 and b"_invalid_id" in body:
+    if status in (400, 404) and b"order_invalid_id" in body:  # 404 to a read, 400 to an update
         raise NotFound("WooCommerce has no such order.")
     if GATEWAY_REFUSED in body and status >= 400:
         raise ShopRefused("WooCommerce could not create the refund. Check the payment gateway before retrying.")
+    if status == 501:
+        raise ShopRefused("WooCommerce's web server blocks this kind of request (501). Check its ModSecurity rules.")
+    if status == 400:
+        raise ShopRefused("WooCommerce rejected the request (400). Check that it is up to date, and its own log.")
     if status >= 500 or status in (408, 429):
         raise ShopUnavailable(f"WooCommerce answered {status}.")
     if status >= 300:

@@ -1,4 +1,4 @@
-"""A WooCommerce on loopback, written from the documentation of its REST API v3."""
+"""A stand-in on loopback for the parts of WooCommerce's REST API v3 that the connector uses."""
 
 import base64
 import json
@@ -43,6 +43,10 @@ def serving(answer):
             server.shutdown()
 
 
+def error(status, code):
+    return status, {}, {"code": code, "message": "Refused.", "data": {"status": status}}
+
+
 class ScriptedWooCommerce:
     KEY, SECRET = "ck_test", "cs_test"
 
@@ -57,14 +61,14 @@ class ScriptedWooCommerce:
     def __call__(self, request):
         self.requests.append(request)
         if request.headers["Authorization"] != "Basic " + base64.b64encode(b"ck_test:cs_test").decode():
-            return 401, {}, {"code": "woocommerce_rest_cannot_view"}
+            return error(401, "woocommerce_rest_cannot_view")
         if request.method in self.forced:
             return self.forced[request.method]
         path = request.path.removeprefix("/wp-json/wc/v3/").split("/")
         if path == ["orders"]:
             return self.listing(request.query)
         if (order := self.orders.get(int(path[1]))) is None:
-            return 404, {}, {"code": "woocommerce_rest_shop_order_invalid_id"}
+            return error(400 if request.method == "PUT" else 404, "woocommerce_rest_shop_order_invalid_id")
         if request.method == "GET":
             return 200, {}, order
         body = json.loads(request.body)
@@ -77,7 +81,7 @@ class ScriptedWooCommerce:
     def listing(self, query):
         assert (query["dates_are_gmt"], query["orderby"], query["order"]) == ("true", "modified", "asc")
         found = [order for order in self.orders.values() if order["date_modified_gmt"] > query["modified_after"]]
-        found.sort(key=lambda order: order["date_modified_gmt"])
+        found.sort(key=lambda order: (order["date_modified_gmt"], order["id"]))
         size, page = int(query["per_page"]), int(query["page"])
         content = json.dumps(found[(page - 1) * size : page * size]).encode()
         self.after_listing()

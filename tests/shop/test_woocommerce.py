@@ -13,7 +13,7 @@ from shop import orders, sync, tickets
 from shop.backends import Backend, ShopRefused, ShopUnavailable, woocommerce
 from shop.models import ConfirmedChange, Order, Ticket
 from tests.shop.conftest import SAMPLES, record
-from tests.shop.scripted_shop import ScriptedWooCommerce, serving
+from tests.shop.scripted_shop import ScriptedWooCommerce, error, serving
 
 TEMPLATE = json.loads((SAMPLES / "woocommerce.json").read_text())[0]
 
@@ -94,6 +94,21 @@ def test_a_broken_shop_is_an_error_and_nothing_changes(woo, order, confirm, repl
     assert (Order.objects.get().status, woo.writes) == ("pending", [])
 
 
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        (error(400, "woocommerce_rest_shop_order_invalid_id"), "no such order"),
+        (error(400, "rest_invalid_param"), "rejected the request"),
+        (error(404, "rest_no_route"), "permalinks"),
+        ((501, {}, b"Method Not Implemented"), "ModSecurity"),
+    ],
+)
+def test_a_refusal_that_no_retry_would_cure_names_its_cause(woo, order, confirm, reply, cause):
+    woo.forced["PUT"] = reply
+    with pytest.raises(ShopRefused, match=cause):
+        confirm("cancel", order)
+
+
 def test_the_order_is_read_afresh_before_a_write(woo, order, confirm):
     woo.orders[501]["status"] = "completed"
     outcome = confirm("cancel", order, expected="at_once")
@@ -135,7 +150,7 @@ def test_an_unpaid_order_is_not_repaid(woo, order, confirm, staff, later):
 
 
 def test_a_refund_that_the_gateway_refuses_waits_for_a_person(woo, order, confirm, staff, later):
-    woo.forced["POST"] = 500, {}, {"code": "woocommerce_rest_cannot_create_order_refund"}
+    woo.forced["POST"] = error(500, "woocommerce_rest_cannot_create_order_refund")
     tickets.decide(confirm("cancel", order).ticket, True, "", staff("supervisor").user)
     later(failures=True)
     assert "payment gateway" in Job.objects.get(parked=True).error

@@ -12,6 +12,7 @@ from django.db.models import QuerySet
 from customers.models import Customer
 from customers.vault import ledger
 from customers.vault.crypto import keyed_hash
+from jobs.prepared import prepared
 from shop import contacts
 from shop.backends import backend
 from shop.models import GuestAccess, Order
@@ -31,15 +32,29 @@ ANONYMOUS: dict[str, Any] = {
 
 
 def readable_by(customer: Customer) -> QuerySet[Order]:
-    if customer.is_guest:
-        unlocked = GuestAccess.objects.filter(customer=customer).values("order")
-        return Order.objects.filter(pk__in=unlocked, anonymised=False)
-    return Order.objects.filter(customer=customer)
+    return _unlocked_by(customer.pk) if customer.is_guest else _bought_by(customer.pk)
+
+
+def _unlocked_by(guest_id: int) -> QuerySet[Order]:
+    unlocked = GuestAccess.objects.filter(customer=guest_id).values("order")
+    return Order.objects.filter(pk__in=unlocked, anonymised=False)
+
+
+def _bought_by(customer_id: int) -> QuerySet[Order]:
+    return Order.objects.filter(customer=customer_id)
+
+
+_list_bought_by = prepared(_bought_by)
+
+
+@prepared
+def _stored(order_id: int) -> QuerySet[Order]:
+    return Order.objects.filter(pk=order_id)
 
 
 def orders_of(customer: Customer) -> list[Order]:
     """Newest first. For a guest, those they have unlocked."""
-    return list(readable_by(customer))
+    return list(_unlocked_by(customer.pk)) if customer.is_guest else _list_bought_by(customer.pk)
 
 
 def fresh(order: Order) -> Order:
@@ -47,7 +62,7 @@ def fresh(order: Order) -> Order:
     if record := backend().fetch(order):
         with transaction.atomic():
             _store([record], current=True)
-    return Order.objects.get(pk=order.pk)
+    return _stored(order.pk)[0]
 
 
 def upsert(records: Iterable[OrderRecord]) -> Counter[str]:

@@ -110,6 +110,9 @@ class DataRequestAdmin(ModelAdmin):
     def identity_checked(self, entry: DataRequest) -> bool:
         return bool(entry.identity_check)
 
-    @display(description=_("outcome"), label={"overdue": "danger", "open": "warning", "fulfilled": "success"})
+    @display(
+        description=_("outcome"),
+        label={"overdue": "danger", "open": "warning", "fulfilled": "success", "refused": "", "withdrawn": ""},
+    )
     def standing(self, entry: DataRequest) -> tuple[str, Any]:
         return ("overdue", _("Overdue")) if entry.overdue else (entry.outcome, entry.get_outcome_display())

@@ -12,6 +12,8 @@ TONES = {
     "pending": "warning",
     "shipped": "info",
     "delivered": "success",
+    "cancelled": "",
+    "refunded": "",
     "open": "warning",
     "approved": "success",
     "resolved": "success",

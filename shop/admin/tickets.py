@@ -111,7 +111,7 @@ class TicketAdmin(RecordAdmin):
     def state(self, ticket: Ticket) -> tuple[str, str]:
         return ticket.status, ticket.get_status_display()
 
-    @display(description=_("priority"), ordering="priority", label={"high": "danger"})
+    @display(description=_("priority"), ordering="priority", label={"high": "danger", "normal": ""})
     def urgency(self, ticket: Ticket) -> tuple[str, str]:
         return ticket.priority, ticket.get_priority_display()
 

@@ -4,6 +4,7 @@ from uuid import UUID
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -47,7 +48,7 @@ class ExportingView(RoleView):
     def subject(self, external_id: str) -> Customer:
         customer = self.customer_for(external_id)
         if self.token.role == Role.CUSTOMER and not limits.allow(f"export:{customer.pk}", EXPORTS_AN_HOUR, 3600):
-            raise Throttled(detail=f"The limit is {EXPORTS_AN_HOUR} exports an hour.")
+            raise Throttled(detail=_("The limit is %(limit)d exports an hour.") % {"limit": EXPORTS_AN_HOUR})
         return customer
 
 

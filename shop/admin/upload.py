@@ -29,7 +29,7 @@ FIELDS = {
     "customer_id": _("Customer id"),
     "email": _("E-mail"),
     "phone": _("Phone"),
-    "delivered_at": _("Delivered"),
+    "delivered_at": _("Delivered on"),
     "carrier": _("Carrier"),
     "tracking_number": _("Tracking number"),
     "item_name": _("Item name"),

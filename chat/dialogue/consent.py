@@ -1,5 +1,7 @@
 """The only place where the assistant changes anything: after consent, and only what was proposed."""
 
+from typing import cast
+
 from chat.dialogue import progress
 from chat.dialogue.desk import Desk
 from chat.tasks import Task, declared
@@ -9,6 +11,7 @@ from sessions_app.state import Proposal
 from shop import changes, tickets
 from shop.backends import ShopRefused, ShopUnavailable
 from shop.models import Order, Ticket
+from shop.rules import Verdict
 
 
 def carry_out(desk: Desk, proposal: Proposal) -> None:
@@ -48,7 +51,7 @@ def _write(desk: Desk, task: Task, proposal: Proposal, order: Order | None) -> N
         customer=customer,
         change=task.change,
         order=order,
-        expected=proposal.outcome,
+        expected=cast(Verdict, proposal.outcome),
         details=proposal.details,
         priority=priority,
         session_id=session_id,

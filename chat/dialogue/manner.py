@@ -29,7 +29,7 @@ def language_for(turn: Turn) -> str:
     if known and known.value in Language.values and known.confidence >= SURER_THAN_A_HABIT:
         return known.value
     spoken_before = any(said.role == "customer" for said in turn.history)
-    usual = turn.session.language if spoken_before else known and known.value
+    usual = turn.session.language if spoken_before else known.value if known else ""
     written = language_of(turn.text)
     too_little = written is None or (written == "en" and len(turn.text.split()) < WORDS_TO_SWITCH_TO_ENGLISH)
     return usual if usual in Language.values and (too_little or turn.message.extras.get("action")) else turn.language

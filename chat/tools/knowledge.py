@@ -31,5 +31,7 @@ def consult_memory(desk: Desk) -> ToolResult:
     """What memory holds on, or made of, the customer's latest message, earlier chats included."""
     kind = desk.memory.kind if desk.memory else "nothing"
     desk.state = progress.answered(desk.state, "memory")
-    status = "empty" if kind in ("nothing", "unknown") else "ok"
-    return ToolResult(status, remembering.answer(desk), {"kind": kind}, final=kind in remembering.QUESTIONS)
+    found = kind not in ("nothing", "unknown")
+    return ToolResult(
+        "ok" if found else "empty", remembering.answer(desk), {"kind": kind}, final=kind in remembering.QUESTIONS
+    )

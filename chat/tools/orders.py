@@ -127,7 +127,7 @@ def _also_asked(desk: Desk, order: Order) -> list[str]:
 def _no_tickets(desk: Desk, order: Order | None) -> str:
     if order and order.status in (Order.Status.REFUNDED, Order.Status.CANCELLED):
         return desk.voice.join(words.whereabouts(desk.voice, order))
-    desk.buttons.append(desk.task_button("refund", order and order.number))
+    desk.buttons.append(desk.task_button("refund", order.number if order else None))
     return (
         desk.voice.say("no_tickets_for", **words.values(desk.voice, order)) if order else desk.voice.say("no_tickets")
     )

@@ -29,8 +29,8 @@ def check_policy(desk: Desk, task: str, order_id: str) -> ToolResult:
     state = desk.state
     if (state.intent, state.order_id, state.current_step) == (task, order.number, "ready_to_check_policy"):
         desk.state = progress.move(state, "prepare_ticket" if decision.outcome in ALLOWED else "ready_to_check_policy")
-    status = "ok" if decision.outcome in ALLOWED else "refused"
-    return ToolResult(status, _explain(desk, declared()[task], order, decision), _data(order, decision))
+    message = _explain(desk, declared()[task], order, decision)
+    return ToolResult("ok" if decision.outcome in ALLOWED else "refused", message, _data(order, decision))
 
 
 def propose(desk: Desk, task: str, order_id: str | None = None, details: dict[str, str] | None = None) -> ToolResult:
@@ -79,7 +79,7 @@ def priority(desk: Desk) -> str:
 
 def _take_in_hand(desk: Desk, task: Task, order: Order | None, details: dict[str, str]) -> None:
     """A model may propose out of the blue, or change the order or details of the request in hand."""
-    old, number = desk.state.in_hand, order and order.number
+    old, number = desk.state.in_hand, order.number if order else None
     said = {name: value[: fields.LONGEST] for name, value in details.items() if name in task.fields and value}
     if old and old.intent == task.name:
         new = replace(old, order_id=number, details=(old.details if old.order_id in (None, number) else {}) | said)

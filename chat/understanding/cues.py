@@ -34,7 +34,7 @@ def locate(pattern: re.Pattern[str], text: str) -> list[tuple[int, int]]:
 @cache
 def table(section: str) -> dict[str, re.Pattern[str]]:
     """The cues of one section by name, in the order of the files."""
-    alternatives = defaultdict(list)
+    alternatives: defaultdict[str, list[str]] = defaultdict(list)
     for language in _languages():
         for name, patterns in language.get(section, {}).items():
             alternatives[name] += patterns

@@ -29,7 +29,8 @@ class Thesaurus:
 
 @cache
 def _thesaurus() -> Thesaurus:
-    kinds, parents, parent = {}, {}, ""
+    kinds: dict[str, str] = {}
+    parents, parent = {}, ""
     for line in THESAURUS.read_text(encoding="utf-8").splitlines():
         if line.startswith("#"):
             continue

@@ -104,7 +104,7 @@ def _as_answer(reading: Reading, text: str, in_dialogue: bool) -> Reading:
 def _as_requests(reading: Reading, found: list[Guess]) -> Reading:
     main = found[0]
     likeliest = [(intent, chance) for intent, chance in main.ranking if phrases.is_request(intent)][:2]
-    unsure = REMEDIES if main.label == FAULT else ()
+    unsure: tuple[str, ...] = REMEDIES if main.label == FAULT else ()
     if main.confidence < SURE and (main.intent != "other" or likeliest[0][1] >= PLAUSIBLE):
         unsure = unsure or tuple(intent for intent, _ in likeliest)
         best, chance = likeliest[0]

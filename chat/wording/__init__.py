@@ -58,4 +58,4 @@ class Voice:
 
     def _entries(self, task: Task | None) -> dict[str, str | list[str]]:
         common = catalogue(self.language)
-        return common | task.wording[self.language] if task else common
+        return common | task.wording["zh" if self.language == "zh" else "en"] if task else common

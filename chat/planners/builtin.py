@@ -43,6 +43,8 @@ def _tasks_asked_for(desk: Desk) -> list[Task]:
         names = ["memory"]
     elif memory in VOLUNTEERED and "memory" not in names and not (desk.task and not names):
         names.insert(0, "memory")
+    if names == ["memory"] and memory == "noted" and _asks_after_a_parcel(desk):
+        names = [*names, "track_order"]
     if "complaint" in names and _complaint_is_beside_a_task(desk, names):
         names.remove("complaint")
     if names == ["track_refund"] and desk.task and desk.task.money and not _asks_after_a_ticket(desk):
@@ -78,7 +80,7 @@ def _answer_question(desk: Desk) -> None:
     found = choosing.find(desk, question)
     own = found.matches[0] if found.by in ("number", "item") and len(found.matches) == 1 else None
     task = _task_named(desk) if own else None
-    if found.matches and cues.has("amount", question) and not task:
+    if not task and ((found.matches and cues.has("amount", question)) or _asks_after_a_parcel(desk)):
         task = declared()["track_order"]
     if task and desk.task is None:
         desk.unanswered = False  # The order itself answers "can I still return the lamp?" or "how much was it?".
@@ -159,6 +161,13 @@ def _implied_task(desk: Desk) -> Task | None:
 def _task_named(desk: Desk) -> Task | None:
     named = cues.named_tasks(desk.text) - {"human", *desk.reading.negated}
     return declared().get(named.pop()) if len(named) == 1 else None
+
+
+def _asks_after_a_parcel(desk: Desk) -> bool:
+    if not cues.has("progress", desk.text):
+        return False
+    found = choosing.find(desk, desk.text)
+    return found.by in ("number", "item") and any(order.status in ("pending", "shipped") for order in found.matches)
 
 
 def _asks_after_a_ticket(desk: Desk) -> bool:

@@ -29,6 +29,8 @@ class Wording(pydantic.BaseModel, extra="forbid"):
     means: dict[str, str] = {}
     asks: str = ""
     values: str = ""
+    near: str = ""
+    shape: str = ""
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,13 @@ class Attribute:
             *(Phrase(predicate(pattern), implied=value) for value, pattern in wording.means.items()),
         ]
 
+    def loose_phrases(self, language: str) -> list[Phrase]:
+        """In any word order: a clause that has the right words near exactly one value of the right shape."""
+        wording: Wording = getattr(self, language)
+        shape = rf"(?<![a-z0-9.'#])(?:{wording.shape})"
+        pattern = f"(?=.*(?:{wording.near}))(?>.*?(?P<value>{shape}))(?!.*{shape})"
+        return [Phrase(grammar.compiled(grammar.expand(pattern, language)))] if wording.shape else []
+
     @cached_property
     def names(self) -> re.Pattern[str]:
         return self._either("names")
@@ -98,6 +107,11 @@ def attributes() -> dict[str, Attribute]:
 @cache
 def phrases(language: str) -> list[tuple[Attribute, Phrase]]:
     return [(attribute, phrase) for attribute in attributes().values() for phrase in attribute.phrases(language)]
+
+
+@cache
+def loose_phrases(language: str) -> list[tuple[Attribute, Phrase]]:
+    return [(each, phrase) for each in attributes().values() for phrase in each.loose_phrases(language)]
 
 
 def attribute(name: str) -> Attribute:

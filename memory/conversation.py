@@ -41,6 +41,8 @@ def handle(customer: Customer, session: Session, message: Message, act: str | No
         )
         return MemoryAnswer("off" if concerned else "nothing")
     learning.catch_up_on_statements(customer.pk)
+    if act == "tell" and not learning.may_state(message.text, message.sent_at):
+        learning.keep_verbatim(message)
     told = _told(message)
     answer = _forgotten(customer, message, folded, act, told) or told
     if answer is None and (question := _question_in(message, folded, act)):
@@ -115,7 +117,7 @@ def _question_in(message: Message, folded: str, act: str | None) -> questions.Qu
         and (previous := questions.earlier(message).first())
     ):
         before, now = grammar.fold(previous.text)[-LONGEST_QUESTION:], questions.read(folded)
-        if questions.is_about_memory(before):
+        if questions.is_about_memory(before) or (previous.understood == ["memory"] and grammar.has("asks", before)):
             return now if now.attributes else replace(questions.read(before), subject=now.subject)
     loosely = grammar.has("asks", folded) or (act == "ask" and bool(clauses.mentions(folded)))
     asked = questions.is_about_memory(folded) or (act and loosely)
@@ -139,4 +141,6 @@ def _asked(customer: Customer, session: Session, message: Message, question: que
         return MemoryAnswer("known", tuple(map(Fact.of, found[:MOST_FACTS])), asked_key=question.key)
     searchable = grammar.has("asks_past", folded) or (question.words and not question.attributes)
     quotes = quoting.said(customer, message, question) if searchable else ()
+    if not quotes and not question.attributes and (near := quoting.nearest(customer, message, question, memories)):
+        return MemoryAnswer("known", tuple(map(Fact.of, near)))
     return MemoryAnswer("quoted" if quotes else "unknown", quotes=quotes, asked_key=question.key)

@@ -7,7 +7,7 @@ from customers import audit, identity
 from customers.models import Customer
 from memory import catalogue, editing, exclusions, grammar, questions, signals, store
 from memory.extraction import clauses, extract
-from memory.models import Evidence, MemoryCandidate, UserMemory
+from memory.models import Evidence, MemoryCandidate, PastValue, UserMemory
 from memory.questions import Row
 from sessions_app import transitions
 from sessions_app.models import Message
@@ -63,7 +63,8 @@ def _remove(customer: Customer, request: Message, target: str) -> list[str]:
         return _remove_last(customer, request, memories)
     question = questions.read(target)
     only_past = {each.key: each for each in customer.past_values.exclude(key__in=[each.key for each in memories])}
-    named = _named(question, target, [*memories, *only_past.values()])
+    rows: list[UserMemory | PastValue] = [*memories, *only_past.values()]
+    named = _named(question, target, rows)
     if grammar.has("forget_all", target) and question.subject == "self" and not question.attributes and not named:
         _purge(memories)
         editing.remove_everything(customer)
@@ -85,7 +86,14 @@ def _named(question: questions.Question, target: str, memories: list[Row]) -> li
         each for each in own if each not in of_attribute and questions.is_taste_in(each, question.attributes)
     ]
     beyond_the_label = question.words - questions.label_words(question.attributes)
-    whole = [each for each in of_attribute if not (each.attribute.many and beyond_the_label)]
+    names_a_value = any(catalogue.attribute(name).values.search(target) for name in question.attributes)
+    whole = [
+        each
+        for each in of_attribute
+        if not (
+            each.attribute.many and (beyond_the_label if each.attribute.name in question.attributes else names_a_value)
+        )
+    ]
     return questions.by_words(question, of_attribute) or whole or questions.by_words(question, own)
 
 

@@ -26,7 +26,7 @@ def carry_over(guest: Customer, customer: Customer) -> None:
         for wrong in customer.memories.filter(key=past.key, stated_at=past.stated_at):
             store.retire(wrong, past.reason, past.replaced_at)
     for memory in UserMemory.objects.usable(guest).filter(inferred=False):
-        if memory.source_message_id in not_read_again:
+        if memory.source_message_id in not_read_again or memory.attribute.name == "note":
             _copy(memory, customer)
     editing.publish(customer.pk)
 

@@ -15,7 +15,7 @@ from jobs.prepared import prepared
 from jobs.queue import job
 from language import llm
 from memory import catalogue, conflicts, editing, grammar, habits, questions
-from memory.extraction import Candidate, extract, model
+from memory.extraction import Candidate, extract, model, rules
 from memory.models import Evidence, MemoryProgress, UserMemory
 from sessions_app.models import Message
 
@@ -47,6 +47,15 @@ def catch_up_on_statements(customer_id: int) -> None:
 @lru_cache(maxsize=256)
 def may_state(text: str, sent_at: datetime) -> bool:
     return bool(extract(text, timezone.localtime(sent_at)) or grammar.cue("correction").match(grammar.fold(text)))
+
+
+def keep_verbatim(message: Message) -> None:
+    if notes := rules.stances(message.text):
+        with transaction.atomic():
+            if identity.lock(message.customer_id).memory_enabled and not message.evidence.exists():
+                for note in notes:
+                    conflicts.consider(note, message)
+                editing.publish(message.customer_id)
 
 
 @job("memory.learn")

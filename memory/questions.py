@@ -74,7 +74,9 @@ def answers(question: Question, memories: Sequence[Row]) -> list[Row]:
     own = [each for each in memories if each.subject in subjects]
     specific = [name for name in question.attributes if name not in BROAD]
     if found := [each for each in own if each.attribute.name in specific]:
-        return by_words(question, found) or found
+        latest = max(each.stated_at for each in found)
+        since = [each for each in own if each.stated_at > latest and is_taste_in(each, specific)]
+        return since + (by_words(question, found) or found)
     if specific:
         stand_ins = {other for name in specific for other in STAND_INS.get(name, ())}
         return [each for each in own if each.attribute.name in stand_ins or is_taste_in(each, specific)]

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from customers.models import Customer
 from memory import exclusions, grammar, questions, showing
+from memory.models import UserMemory
 from memory.recall.search import recall
 from sessions_app.models import Message
 
@@ -29,10 +30,19 @@ def said(customer: Customer, asking: Message, question: questions.Question) -> t
     return _quotes(found[:MOST_QUOTES])
 
 
+def nearest(
+    customer: Customer, asking: Message, question: questions.Question, memories: list[UserMemory]
+) -> list[UserMemory]:
+    """By meaning, for a question that shares no word with its answer."""
+    own = {each.pk: each for each in memories if each.subject == question.subject and not each.inferred}
+    hits = recall(customer, asking.text, kinds=["fact"]) if own and question.words else []
+    return [own[hit.id] for hit in hits if hit.id in own][:1]
+
+
 def former(customer: Customer, question: questions.Question) -> tuple[Quote, ...]:
     """The message that gave the value before the present one."""
     past = showing.with_quotes(showing.unmasked(customer.past_values.order_by("-replaced_at")))
-    rows = questions.answers(question, list(past.exclude(quote=None).select_related("source_message")))
+    rows = questions.answers(question, [row for row in past.select_related("source_message") if showing.source(row)])
     return _quotes([row.source_message for row in rows[:1] if row.source_message])
 
 

@@ -35,7 +35,7 @@ def contradicts(candidate: Candidate, memory: UserMemory) -> bool:
     if candidate.withdraws and new == old == "avoids" and grammar.cue("sensitive").fullmatch(grammar.fold(about)):
         return memory.sensitive  # "I'm not allergic any more" names no allergy
     if candidate.withdraws:
-        return (new == old or (new in AGAINST and old in AGAINST)) and _one_within_other(about, held)
+        return (new == old or {new, old} <= AGAINST or {new, old} <= FOR) and _one_within_other(about, held)
     if (new in FOR and old in AGAINST) or (new in AGAINST and old in FOR):
         return same_words(about, held) or (candidate.ended and _one_within_other(about, held))
     if new in FOR and old in FOR and candidate.key != memory.key and not same_words(about, held):
@@ -52,7 +52,8 @@ def _same_choice(candidate: Candidate, memory: UserMemory, about: str, held: str
     new, old = lexical.words(about), lexical.words(held)
     kinds = (attribute.values for attribute in catalogue.attributes().values())
     same_kind = any(kind.search(grammar.fold(about)) and kind.search(grammar.fold(held)) for kind in kinds)
-    return (len(new) > 1 and len(old) > 1 and new[-1] == old[-1]) or (same_kind and len(new) == len(old) == 1)
+    bare = len(new) == len(old) == 1 or (len(new) <= 2 and not memory.attribute.many)
+    return (len(new) > 1 and len(old) > 1 and new[-1] == old[-1]) or (same_kind and bare)
 
 
 def _one_within_other(one: str, other: str) -> bool:

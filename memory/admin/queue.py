@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
+from customers.vault import references
 from memory import review, showing
 from memory.admin.base import MEMORY_ACTIONS, CustomersRowsAdmin, brief, do_each
 from memory.models import MemoryCandidate
@@ -46,11 +47,14 @@ class ReviewAdmin(CustomersRowsAdmin):
             waiting = waiting.filter(customer__in=customer)
         waiting = waiting.select_related("customer", "memory", "source_message").defer("memory__vector")
         page = Paginator(waiting, PAGE_SIZE).get_page(request.GET.get("page"))
-        cards = [
-            {"row": row, "what": self.what(row), "whose": self.whose(row), "quote": brief(row.quote or "", 600)}
-            for row in page
-        ]
+        cards = [self._card(row) for row in page]
         return self.page(request, "review", title=_("Memory review"), page=page, cards=cards)
+
+    def _card(self, row: MemoryCandidate) -> dict[str, Any]:
+        texts = [row.memory.value if row.memory else "", row.value, showing.source(row) or ""]
+        old, new, quote = references.preview_many(row.customer, texts)
+        about = {"what": self.what(row), "whose": self.whose(row)}
+        return {"row": row, "old": old, "new": new, "quote": brief(quote, 600), **about}
 
     def _decide(self, request: HttpRequest) -> None:
         """A card's button sends `accept:12`; a button above the list sends `accept`, for the ticked cards."""

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import islice
 from typing import Any
 
 from language import dates
@@ -14,7 +15,7 @@ from memory.catalogue import Attribute, Phrase
 from memory.extraction import clauses
 from memory.extraction.candidate import LONGEST_VALUE, Candidate
 from memory.extraction.clauses import Opening, Passage
-from memory.grammar import cue, has
+from memory.grammar import cue, fold, has
 
 MOST_CANDIDATES = 20
 OPEN_ENDED = {"avoids", "only", "never", "dislikes", "likes"}
@@ -52,8 +53,23 @@ def extract(text: str, at: datetime) -> list[Candidate]:
             found += _note(sentence.trimmed(), instruction=True)
         elif not has("forget", sentence.folded):
             stated = [each for hit, who in _hits(sentence, speakers) for each in _candidates(hit, who, at, sensitive)]
-            found += stated or _asked_to_remember(sentence)
+            found += stated or _asked_to_remember(sentence) or _lifted(sentence)
+    named = [each for each in found if not cue("sensitive").fullmatch(fold(each.value))]
+    found = named if any(each.withdraws for each in named) else found  # "not allergic" then means that one
     return list({(each.key, each.withdraws): each for each in found}.values())[:MOST_CANDIDATES]
+
+
+def stances(text: str) -> list[Candidate]:
+    """For a message known to tell us something, in which `extract` found nothing: its tastes and rules, verbatim."""
+    doubts = ("hedge", "condition", "this_order", "rights", "passing", "forget", "instruction", "not_a_stance")
+    return [
+        note
+        for sentence in map(Passage.trimmed, islice(clauses.sentences(text), MOST_CANDIDATES))
+        if "?" not in fold(text) and has("stance", sentence.folded) and _is_plain(sentence)
+        if not any(has(kind, sentence.folded) for kind in doubts)
+        if all(each.subject == "self" for each in clauses.mentions(sentence.folded))
+        for note in _note(sentence, instruction=False, sensitive=has("sensitive", sentence.folded))
+    ]
 
 
 class _Speakers:
@@ -73,9 +89,11 @@ class _Speakers:
 
 
 def _hits(sentence: Passage, speakers: _Speakers) -> Iterator[tuple[Hit, str]]:
+    supposing = False
     for clause in clauses.clauses(sentence):
-        if has("counterfactual", clause.folded):
+        if has("counterfactual", clause.folded) or (supposing and has("consequence", clause.folded)):
             return
+        supposing = supposing or has("supposition", clause.folded)
         pending, read = clauses.openings(clause.folded), 0
         while pending:
             opening = pending.pop(0)
@@ -84,10 +102,26 @@ def _hits(sentence: Passage, speakers: _Speakers) -> Iterator[tuple[Hit, str]]:
                 and (subject := speakers.meet(opening))
                 and (hit := _hit(opening, clause, sentence))
             ):
-                yield hit, subject
+                size = _loose_hit(clause, sentence) if hit.attribute.name == "likes" else None
+                yield size if size and size.attribute.category == "sizes" else hit, subject
                 read = max(hit.match.end(), opening.start + 1)
                 if not any(0 <= later.start - read <= 1 for later in pending):
                     pending = sorted([Opening(read, read), *pending], key=lambda each: each.start)
+        if not read and speakers.latest and (hit := _loose_hit(clause, sentence)):
+            yield hit, speakers.latest
+
+
+def _loose_hit(clause: Passage, sentence: Passage) -> Hit | None:
+    """With no known phrase to go by, only a plain statement counts."""
+    for language in ("zh", "en") if re.search(f"[{HAN}]", clause.folded) else ("en",):
+        for attribute, phrase in catalogue.loose_phrases(language):
+            if (match := phrase.pattern.match(clause.folded)) and _is_plain(clause) and not has("not", clause.folded):
+                return Hit(attribute, phrase, match, Opening(0, 0), clause, sentence)
+    return None
+
+
+def _is_plain(words: Passage) -> bool:
+    return not any(has(kind, words.folded) for kind in ("asks", "unreal_before", "counterfactual", "one_purchase"))
 
 
 def _hit(opening: Opening, clause: Passage, sentence: Passage) -> Hit | None:
@@ -205,7 +239,26 @@ def _asked_to_remember(sentence: Passage) -> list[Candidate]:
     return _note(note, instruction=has("rights", note.folded))
 
 
-def _note(words: Passage, *, instruction: bool) -> list[Candidate]:
+def _lifted(sentence: Passage) -> list[Candidate]:
+    """It takes back whichever constraint it names, and does nothing if it names none."""
+    if not has("lifting", sentence.folded) or has("asks", sentence.folded) or has("unreal_before", sentence.folded):
+        return []
+    named = [each.subject for each in clauses.mentions(sentence.folded) if each.subject != "self"]
+    if "earlier" in named:
+        return []
+    subject, words = named[0] if named else "self", sentence.trimmed().original[:LONGEST_VALUE]
+    return [Candidate(subject=subject, attribute="avoids", value=words, withdraws=True)] if words else []
+
+
+def _note(words: Passage, *, instruction: bool, sensitive: bool = False) -> list[Candidate]:
     if not any(map(str.isalnum, words.folded[:LONGEST_VALUE])):
         return []
-    return [Candidate(attribute="note", value=words.original[:LONGEST_VALUE], confidence=0.7, instruction=instruction)]
+    return [
+        Candidate(
+            attribute="note",
+            value=words.original[:LONGEST_VALUE],
+            confidence=0.7,
+            instruction=instruction,
+            sensitive=sensitive,
+        )
+    ]

@@ -110,3 +110,10 @@ def test_a_list_makes_as_many_queries_for_many_rows_as_for_few(make_visitor, mak
             fill(make_visitor(make_customer()))
         counts.append(queries_of(client, name))
     assert counts[0] == counts[1]
+
+
+def test_review_shows_a_preview_of_personal_data_and_never_its_reference(visitor, staff):
+    visitor.say("My phone number is 13812345678")
+    visitor.say("I think my phone number is 13987654321")
+    page = staff("supervisor").get("/admin/memory/memorycandidate/").content.decode()
+    assert "138****5678" in page and "139****4321" in page and "[PHONE:" not in page

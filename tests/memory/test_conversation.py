@@ -151,3 +151,40 @@ def test_with_memory_off_nothing_is_learnt_even_later(visitor):
     assert visitor.known == {} and not visitor.customer.summaries.exists()
     assert visitor.say("What did I say last time?").kind == "unknown"
     assert visitor.say("I live in Faro").kind == "noted"
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("Chunky knits are always my first pick", True),
+        ("Chunky knits are maybe my first pick, usually", False),
+        ("My sister always looks good in chunky knits", False),
+        ("I have lupus", False),
+        ("I always have a rough time with my arthritis", False),
+    ],
+)
+def test_a_taste_in_unknown_words_is_kept_verbatim_once_the_message_is_known_to_tell(visitor, text, kept):
+    assert visitor.say(text).kind == "nothing"
+    assert values(visitor.say(text, act="tell")) == [text] * kept
+
+
+@pytest.mark.parametrize("words", ["You can drop the no-wool rule", "wool的限制解除吧"])
+def test_a_loosely_worded_lift_asks_about_the_constraint_that_it_names(visitor, words):
+    visitor.say("I'm allergic to wool and latex")
+    answer = visitor.say(words)
+    assert (answer.kind, values(answer)) == ("confirm_lift", ["wool"]) and len(visitor.known) == 2
+
+
+def test_a_question_that_shares_no_word_with_its_answer_is_answered_by_meaning(visitor):
+    visitor.say("I love jazz and I live in Porto")
+    visitor.come_back()
+    assert values(visitor.say("Do you remember my taste in music?", act="ask")) == ["I love jazz"]
+    assert visitor.say("Do you remember my car?", act="ask").facts == ()
+
+
+def test_a_newer_taste_is_part_of_the_answer_and_goes_with_its_kind(visitor):
+    visitor.say("My favourite colour is ochre")
+    visitor.say("I love teal")
+    assert values(visitor.say("What colour do I like?")) == ["I love teal", "ochre"]
+    visitor.say("Kindly get rid of whatever colour you noted", act="forget")
+    assert visitor.known == {}

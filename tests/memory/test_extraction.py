@@ -67,6 +67,7 @@ def own_catalogue(settings, tmp_path):
     def reload():
         catalogue.attributes.cache_clear()
         catalogue.phrases.cache_clear()
+        catalogue.loose_phrases.cache_clear()
 
     def use(text):
         settings.MEMORY_CATALOGUE = str(tmp_path / "catalogue.toml")

@@ -108,7 +108,10 @@ def is_taste_in(memory: UserMemory | PastValue, names: list[str]) -> bool:
     """Whether it is a free statement about one of these attributes, as "I like blue" is about colour."""
     value, wanted = grammar.fold(memory.value), map(catalogue.attribute, names)
     free = memory.attribute.name in ("likes", "only", "note", "favourite")
-    return free and any(each.values.search(value) or each.names.search(value) for each in wanted)
+    return free and any(
+        each.values.search(value) or (each.asks if each.category == "tastes" else each.names).search(value)
+        for each in wanted
+    )
 
 
 def label_words(names: list[str]) -> set[str]:

@@ -43,8 +43,8 @@ def _tasks_asked_for(desk: Desk) -> list[Task]:
         names = ["memory"]
     elif memory in VOLUNTEERED and "memory" not in names and not (desk.task and not names):
         names.insert(0, "memory")
-    if names == ["memory"] and memory == "noted" and _asks_after_a_parcel(desk):
-        names = [*names, "track_order"]
+    if names == ["memory"] and memory in ("noted", "unknown", "nothing") and _asks_after_a_parcel(desk):
+        names = ["memory", "track_order"] if memory == "noted" else ["track_order"]
     if "complaint" in names and _complaint_is_beside_a_task(desk, names):
         names.remove("complaint")
     if names == ["track_refund"] and desk.task and desk.task.money and not _asks_after_a_ticket(desk):

@@ -1,6 +1,7 @@
 PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
+PARALLEL ?= -n 2 --dist loadfile
 
 .PHONY: run run-services setup test test-services lint lock messages
 
@@ -14,10 +15,10 @@ setup: .venv/.runtime
 	$(BIN)/python manage.py prepare_models
 
 test: .venv/.development
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest $(PARALLEL) $(ARGS)
 
 test-services: .venv/.development
-	$(BIN)/python -m config.services pytest $(ARGS)
+	$(BIN)/python -m config.services pytest $(PARALLEL) $(ARGS)
 
 lint: .venv/.development
 	$(BIN)/ruff check .

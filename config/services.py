@@ -104,7 +104,7 @@ class Services:
             f"port {self.redis_port}",
             f"requirepass {self.password}",
             'save ""',
-            "databases 256",
+            "databases 1600",
         ]
         config.write_text("\n".join(lines))
         self._start("redis-server", [str(config)], lambda: redis.Redis.from_url(self.redis_url).ping())

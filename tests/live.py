@@ -20,7 +20,9 @@ from config.services import free_port
 
 ROOT = Path(__file__).resolve().parents[1]
 SHOP_SECRET = "what-the-shop-signs-its-customers-in-with"
-_redis_numbers = count()
+# Each pytest-xdist worker has a hundred Redis databases to itself, and keeps the first two for its own process.
+FIRST_REDIS_NUMBER = 100 * int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:])
+_redis_numbers = count(FIRST_REDIS_NUMBER + 2, 2)
 
 
 def wait_for(condition, what="the condition", seconds=90):
@@ -39,7 +41,7 @@ def throwaway_services():
     name = f"live_{uuid.uuid4().hex[:8]}"
     with psycopg.connect(database_url, autocommit=True) as connection:
         connection.execute(f"CREATE DATABASE {name}")
-    base, number = redis_url.rpartition("/")[0], 2 + 2 * next(_redis_numbers)
+    base, number = redis_url.rpartition("/")[0], next(_redis_numbers)
     for each in (number, number + 1):
         redis.Redis.from_url(f"{base}/{each}").flushdb()
     return {"DATABASE_URL": f"{database_url.rpartition('/')[0]}/{name}", "REDIS_URL": f"{base}/{number}"}

@@ -17,6 +17,9 @@ WORDS = (
         "Raw passwords are not stored, so there is no way to see this user’s password, but you can change the "
         'password using <a href="{}" class="text-primary-600 dark:text-primary-500">this form</a>.'
     ),
+    gettext_noop("Go back"),
+    gettext_noop("No results matching your query"),
+    gettext_noop("Recent searches"),
     gettext_noop("Run"),
     gettext_noop("Select action"),
     gettext_noop("Select action to run"),

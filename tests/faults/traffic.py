@@ -82,7 +82,7 @@ class Traffic:
 
 def undisturbed_memories(server):
     memories = Traffic(server).through(lambda traffic: None).memories()
-    assert {value for _, value, _ in memories[0]} == {"Bristol", "42"}
+    assert {value for _, value, _ in memories[0]} == {"Bristol", "42", "English"}, memories[0]
     return memories
 
 

@@ -9,11 +9,7 @@ from django.utils.text import capfirst
 
 from customers.holdings import Holding, registry
 from customers.models import Customer
-from customers.vault import crypto
-from customers.vault.models import VaultEntry
-from language.pii import Kind
-from shop.contacts import orders_with
-from shop.models import Order
+from shop import contacts
 
 
 @dataclass(frozen=True)
@@ -44,17 +40,6 @@ def describe(counts: dict[str, int]) -> Iterator[Line]:
 
 
 def find(term: str) -> QuerySet[Customer]:
-    """By the shop's id, name, order number, e-mail address or phone number. Nothing is decrypted."""
+    """By the shop's id, name, order number, e-mail address or phone number."""
     term = term.strip()
-    digest = crypto.blind_index(Kind.EMAIL if "@" in term else Kind.PHONE, term)
-    return Customer.objects.filter(
-        Q(external_id=term)
-        | Q(name__iexact=term)
-        | Q(pk__in=VaultEntry.objects.filter(digest=digest).values("customer"))
-        | Q(pk__in=orders_matching(term).values("customer"))
-    )
-
-
-def orders_matching(term: str) -> QuerySet[Order]:
-    term = term.strip()
-    return Order.objects.filter(Q(number=term.removeprefix("#")) | Q(pk__in=orders_with(term).values("pk")))
+    return Customer.objects.filter(Q(external_id=term) | Q(name__iexact=term) | contacts.known_by(term))

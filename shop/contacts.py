@@ -2,7 +2,8 @@
 
 from django.db.models import Q, QuerySet
 
-from customers.vault.crypto import canonical, keyed_hash
+from customers.vault.crypto import blind_index, canonical, keyed_hash
+from customers.vault.models import VaultEntry
 from shop.models import Order
 
 # The last nine digits are the same with and without any country's code. That is too loose for the vault, which must
@@ -28,3 +29,15 @@ def orders_with(contact: str) -> QuerySet[Order]:
     indexes = {"email_index": email_index(contact), "phone_index": phone_index(contact)}
     known = {name: index for name, index in indexes.items() if index}
     return Order.objects.filter(Q(**known)) if known else Order.objects.none()
+
+
+def orders_matching(term: str) -> QuerySet[Order]:
+    """By number, e-mail address or phone number."""
+    term = term.strip()
+    return Order.objects.filter(Q(number=term.removeprefix("#")) | Q(pk__in=orders_with(term).values("pk")))
+
+
+def known_by(term: str) -> Q:
+    """A filter for customers: those who have such an order, or typed this contact in a chat. Nothing is decrypted."""
+    said = VaultEntry.objects.filter(digest=blind_index("EMAIL" if "@" in term else "PHONE", term))
+    return Q(pk__in=said.values("customer")) | Q(pk__in=orders_matching(term).values("customer"))

@@ -13,28 +13,17 @@ from unfold.decorators import display
 from chat.console import chat_actions, chat_page, customer_page, labels, pages
 from chat.console.models import CannedReply
 from chat.console.templatetags.console import who
+from customers.admin_bases import ReadOnly
 from customers.models import Customer
-from customers.vault import crypto
-from customers.vault.models import VaultEntry
 from sessions_app.models import Session
 from shop import contacts
-from shop.models import Order
 
 
-class OwnPageAdmin(ModelAdmin):
+class OwnPageAdmin(ReadOnly):
     """A read-only list whose rows open a hand-made page."""
 
     show_full_result_count = False
     list_per_page = 50
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
 
     def viewable(self, request: HttpRequest, object_id: str) -> Any:
         pages.require(request, f"{self.opts.app_label}.view_{self.opts.model_name}")
@@ -104,11 +93,9 @@ class CustomerAdmin(OwnPageAdmin):
     def get_search_results(self, request: HttpRequest, queryset: QuerySet[Customer], search_term: str) -> Any:
         if not (term := search_term.strip()):
             return queryset, False
-        their_orders = Order.objects.filter(number=term.removeprefix("#")) | contacts.orders_with(term)
-        said = VaultEntry.objects.filter(digest=crypto.blind_index("EMAIL" if "@" in term else "PHONE", term))
-        named = Q(external_id__icontains=term) | Q(name__icontains=term)
-        known = Q(pk__in=their_orders.values("customer")) | Q(pk__in=said.values("customer"))
-        return queryset.filter(named | known), False
+        return queryset.filter(
+            Q(external_id__icontains=term) | Q(name__icontains=term) | contacts.known_by(term)
+        ), False
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **options: Any) -> HttpResponse:
         return customer_page.page(request, self.viewable(request, object_id))

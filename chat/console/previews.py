@@ -32,9 +32,4 @@ class Previews:
         if self.may_reveal and mark in self.shown:
             button = '<button type="button" class="rg-masked" data-reference="{}" title="{}">{}</button>'
             return format_html(button, mark, _("Reveal"), self.shown[mark])
-        return format_html('<span class="rg-masked">{}</span>', self.shown.get(mark) or without_codes(mark))
-
-
-def without_codes(text: str) -> str:
-    """For lists across customers, where a preview would cost a query a row: `[PHONE]`."""
-    return REFERENCE.sub(lambda mark: f"[{mark['kind']}]", text)
+        return format_html('<span class="rg-masked">{}</span>', self.shown.get(mark) or references.without_codes(mark))

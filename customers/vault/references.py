@@ -68,6 +68,11 @@ def restorer(customer: Customer) -> Callable[[str], str]:
     return partial(_fill, {str(entry): entry.value for entry in VaultEntry.objects.filter(customer=customer)})
 
 
+def without_codes(text: str) -> str:
+    """For lists across customers, where a preview would cost a query a row: `[PHONE]`."""
+    return REFERENCE.sub(lambda mark: f"[{mark['kind']}]", text)
+
+
 def obscure(kind: str, value: str) -> str:
     """Enough of a value for its owner to recognise it: 138****5678, l****@example.com, 杭州市西湖区****."""
     kind, value = kind.upper(), fold(value)

@@ -14,7 +14,7 @@ from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
 
 from customers.identity import CustomerGone
-from language.pii import REFERENCE
+from customers.vault.references import without_codes
 from memory import editing, showing
 from memory.models import Statement
 
@@ -63,8 +63,7 @@ class CustomersRowsAdmin(ModelAdmin):
 
 
 def brief(text: str, length: int = 120) -> str:
-    """For lists across customers, where a preview of each masked detail would cost a query a row."""
-    return Truncator(REFERENCE.sub(lambda mark: f"[{mark['kind']}]", text)).chars(length)
+    return Truncator(without_codes(text)).chars(length)
 
 
 def do_each(request: HttpRequest, rows: Iterable[Any], action: Callable[[Any], object], *, report: bool = True) -> None:

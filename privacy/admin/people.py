@@ -16,40 +16,32 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
-from unfold.admin import ModelAdmin
 
+from customers.admin_bases import ReadOnly
 from customers.identity import CustomerGone
 from privacy import erasure, inventory, register
 from privacy.admin.forms import EraseForm, HoldForm, IdentityForm
 from privacy.export import links
 from privacy.models import DataRequest, Erasure, Person
+from shop import contacts
 
 Step = Callable[[HttpRequest, Person], HttpResponse]
 
 
 @admin.register(Person)
-class PersonAdmin(ModelAdmin):
+class PersonAdmin(ReadOnly):
     list_display = ["external_id", "name", "is_guest", "created_at", "legal_hold"]
     list_filter = ["is_guest", ("legal_hold", admin.EmptyFieldListFilter)]
     ordering = ["-pk"]
     search_fields = ["external_id"]
     search_help_text = gettext_lazy("Customer id, name, order number, e-mail or phone")
 
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Person | None = None) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Person | None = None) -> bool:
-        return False
-
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Person], search_term: str
     ) -> tuple[QuerySet[Person], bool]:
         if not search_term.strip():
             return queryset, False
-        if orders := inventory.orders_matching(search_term).filter(customer=None, anonymised=False)[:20]:
+        if orders := contacts.orders_matching(search_term).filter(customer=None, anonymised=False)[:20]:
             wording = _("These orders match but belong to no customer account. Anonymise them under Orders: %(orders)s")
             messages.info(request, wording % {"orders": ", ".join(map(str, orders))})
         return queryset.filter(pk__in=inventory.find(search_term)), False

@@ -5,7 +5,8 @@ from typing import Any
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
-from unfold.admin import ModelAdmin
+
+from customers.admin_bases import ReadOnly
 
 # The colour of each status of an order or a ticket.
 TONES = {
@@ -21,20 +22,11 @@ TONES = {
 }
 
 
-class RecordAdmin(ModelAdmin):
+class RecordAdmin(ReadOnly):
     """Rows come from the shop or from a chat, so staff never add, edit or delete them here."""
 
     actions = None
     show_full_result_count = False
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
 
     def find(self, request: HttpRequest, object_id: str) -> Any:
         if not self.has_view_permission(request):

@@ -8,12 +8,13 @@ from django.utils.translation import gettext as _
 
 from chat.console import labels, previews
 from customers.models import Customer
+from customers.vault import references
 from memory import showing
 
 register = template.Library()
 register.filter(labels.label)
 register.filter(labels.tone)
-register.filter(previews.without_codes)
+register.filter(references.without_codes)
 register.filter("in_words", showing.value)
 
 

@@ -93,9 +93,8 @@ class CustomerAdmin(OwnPageAdmin):
     def get_search_results(self, request: HttpRequest, queryset: QuerySet[Customer], search_term: str) -> Any:
         if not (term := search_term.strip()):
             return queryset, False
-        return queryset.filter(
-            Q(external_id__icontains=term) | Q(name__icontains=term) | contacts.known_by(term)
-        ), False
+        named = Q(external_id__icontains=term) | Q(name__icontains=term)
+        return queryset.filter(named | contacts.known_by(term)), False
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **options: Any) -> HttpResponse:
         return customer_page.page(request, self.viewable(request, object_id))

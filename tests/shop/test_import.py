@@ -230,7 +230,7 @@ def zipped(size):
         (b"\xd0\xcf\x11\xe0", "Save it as XLSX"),
         ("<table>", "web page"),
     ],
-    ids=lambda value: ascii(value[:12]),
+    ids=lambda value: ascii(value[:10]),
 )
 def test_refusals_name_their_cause(settings, data, cause):
     settings.IMPORT_MAX_BYTES, settings.IMPORT_MAX_ROWS, settings.IMPORT_MAX_UNPACKED_BYTES = 3000, 50, 5000

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from chat.dialogue import choosing, cues
+from chat.dialogue import choosing, cues, restating
 from chat.dialogue.desk import Desk
 from chat.tasks import declared
 from chat.understanding.reading import Reading, read
@@ -130,6 +130,7 @@ def _one_request_an_order(desk: Desk) -> Reading | None:
 
 
 RULES = (
+    restating.as_consent,
     _taking_back,
     _objection,
     _harking_back,

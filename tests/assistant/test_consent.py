@@ -112,3 +112,30 @@ def test_the_orders_card_is_shown_once_and_the_buttons_every_time(shopper):
     assert [card["id"] for card in first.extras["cards"]] == [shopper.numbers["speaker"]]
     assert "cards" not in again.extras
     assert confirm_action(again) == confirm_action(first)
+
+
+@pytest.mark.parametrize(
+    ("answer", "consents"),
+    [
+        ("yes, size 43", True),
+        ("yes please, exchange the speaker for a 43", True),
+        ("correct, order {speaker}", True),
+        ("对，换成43码", True),
+        ("好的，就是这个音箱", True),
+        ("yes, size 44", False),
+        ("yes, size 43.5", False),
+        ("yes, order {blender}", False),
+        ("yes, the blender", False),
+        ("yes, but the speaker", False),
+        ("yes, size 43?", False),
+        ("great speaker", False),
+        ("exchange the speaker", False),
+        ("size 43", False),
+        ("是音箱", False),
+    ],
+)
+def test_a_yes_may_repeat_the_proposal_but_not_differ_from_it(shopper, answer, consents):
+    shopper.say("exchange the speaker for size 43")
+    shopper.say(answer)
+
+    assert [ticket.kind for ticket in shopper.tickets] == ["exchange"] * consents

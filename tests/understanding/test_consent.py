@@ -20,7 +20,17 @@ YES = {
             "那就弄吧",
         ],
     ],
-    "change_address": ["the new address is correct", "地址对的，改过去吧", "信息都对", "就寄到这里", "确认改地址"],
+    "change_address": [
+        *["the new address is correct", "yep, send it there"],
+        *["地址对的，改过去吧", "信息都对", "就寄到这里", "确认改地址"],
+    ],
+    "cancel_order": [
+        *["I'd like to proceed", "yes I am", "sure, why not", "it all checks out, thanks so much", "yes it is :)"],
+        *["yeah, I don't need it anymore", "got it, you can cancel this one", "ok, have a nice day", "yes, continue"],
+        *["按你说的办", "那就麻烦您了", "想好了，把它取消掉", "核对过了，没问题", "明白了，帮忙处理一下", "这样就行"],
+    ],
+    "exchange": ["please process the exchange", "let's go with that", "yes, open the ticket", "可以，调换吧"],
+    "complaint": ["yes, submit my complaint", "好，反馈上去"],
 }
 NOT_YES = {
     "refund": [
@@ -42,6 +52,11 @@ NOT_YES = {
     ],
     "change_address": ["改一下", "要新地址", "地址不对", "改个地址", "the address is not right", "我再改"],
     "exchange": ["换尺码", "换个订单"],
+    "cancel_order": [
+        *["got it", "have a good day", "I understand", "why not", "ok, continue", "yes if you would refund me", "I am"],
+        *["I'm not really sure", "don't go ahead", "I'd rather not", "it looks wrong", "ok, hold off", "good morning"],
+        *["知道了", "收到", "怎么处理", "我来处理", "不接受", "没想好", "不太好", "先不提交", "麻烦了", "我看过了"],
+    ],
 }
 
 

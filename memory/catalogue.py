@@ -59,6 +59,8 @@ class Attribute:
     def phrases(self, language: str) -> list[Phrase]:
         wording: Wording = getattr(self, language)
         named = [f"{{qualified}}(?:{wording.names}){{is}}(?P<value>{wording.value})"] if wording.names else []
+        if named and self.category != "contact":  # "change my address to" is about an order
+            named.append(f"{{sets}}{{qualified}}(?:{wording.names}){{to}}(?P<value>{wording.value})")
 
         def predicate(pattern: str) -> re.Pattern[str]:
             return grammar.compiled(grammar.expand(pattern, language))

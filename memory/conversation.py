@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from customers.models import Customer
 from jobs.prepared import prepared
-from memory import editing, forgetting, grammar, learning, questions, quoting, review
+from memory import catalogue, editing, forgetting, grammar, learning, questions, quoting, review
 from memory.extraction import clauses, extract
 from memory.facts import Fact
 from memory.models import Evidence, MemoryCandidate, UserMemory
@@ -103,7 +103,10 @@ def _forgotten(
     if not act and not forgetting.is_unmistakable(message, target):
         return None
     if told:
-        return None  # "forget Leeds, I live in York": the new value has already replaced the old
+        target = next((part.folded for each in clauses.sentences(target) for part in clauses.clauses(each)), "")
+        named = set(questions.read(target).attributes)
+        if not named or not told.facts or named & {catalogue.split(each.key)[1] for each in told.facts}:
+            return None  # "forget Leeds, I live in York": the new value has already replaced the old
     if not (keys := forgetting.forget(customer, message, target)):
         return MemoryAnswer("unknown") if act else None
     return MemoryAnswer("forgotten", tuple(Fact(0, key, "") for key in keys if "." in key))
@@ -141,6 +144,7 @@ def _asked(customer: Customer, session: Session, message: Message, question: que
         return MemoryAnswer("known", tuple(map(Fact.of, found[:MOST_FACTS])), asked_key=question.key)
     searchable = grammar.has("asks_past", folded) or (question.words and not question.attributes)
     quotes = quoting.said(customer, message, question) if searchable else ()
-    if not quotes and not question.attributes and (near := quoting.nearest(customer, message, question, memories)):
+    unspecific = set(question.attributes) <= set(questions.BROAD)
+    if not quotes and unspecific and (near := quoting.nearest(customer, message, question, memories)):
         return MemoryAnswer("known", tuple(map(Fact.of, near)))
     return MemoryAnswer("quoted" if quotes else "unknown", quotes=quotes, asked_key=question.key)

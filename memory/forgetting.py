@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from customers import audit, identity
 from customers.models import Customer
+from language import lexical
 from memory import catalogue, editing, exclusions, grammar, questions, signals, store
 from memory.extraction import clauses, extract
 from memory.models import Evidence, MemoryCandidate, PastValue, UserMemory
@@ -15,6 +16,7 @@ from sessions_app.models import Message
 State = Evidence.State
 EVERYTHING, LAST_SAID = "*", "-"  # stand where a key would, in the record of what a request removed
 LOOK_BACK = 3
+MOST_SEARCHED = 500
 
 
 def target_of(folded: str) -> str:
@@ -70,7 +72,24 @@ def _remove(customer: Customer, request: Message, target: str) -> list[str]:
         editing.remove_everything(customer)
         return [EVERYTHING]
     waiting = MemoryCandidate.objects.filter(customer=customer, rejected=False)
-    return _purge(named) or _drop([each for each in waiting if each.key == question.key])
+    return (
+        _purge(named)
+        or _drop([each for each in waiting if each.key == question.key])
+        or _remove_said(customer, request, question, memories)
+    )
+
+
+def _remove_said(
+    customer: Customer, request: Message, question: questions.Question, memories: list[UserMemory]
+) -> list[str]:
+    """ "Forget what I said about my skin" names words of the message, which its memory may lack."""
+    if not question.words or not grammar.has("asks_past", grammar.fold(request.text)):
+        return []
+    own = customer.messages.filter(role=Message.Role.CUSTOMER, pk__lt=request.pk).order_by("-pk")
+    said = [each.pk for each in own[:MOST_SEARCHED] if question.words <= set(lexical.words(each.text))]
+    removed = _purge([each for each in memories if each.source_message_id in said])
+    exclusions.mark(customer.pk, said, State.WITHDRAWN)
+    return removed or ([LAST_SAID] if said else [])
 
 
 def _named(question: questions.Question, target: str, memories: list[Row]) -> list[Row]:

@@ -1,6 +1,5 @@
 """Reads a customer's messages, once each and in order. The worker does it, or the next turn if that comes first."""
 
-import re
 from datetime import datetime
 from functools import lru_cache
 
@@ -14,9 +13,9 @@ from customers import identity
 from jobs.prepared import prepared
 from jobs.queue import job
 from language import llm
-from memory import catalogue, conflicts, editing, grammar, habits, questions
+from memory import conflicts, corrections, editing, grammar, habits
 from memory.extraction import Candidate, extract, model, rules
-from memory.models import Evidence, MemoryProgress, UserMemory
+from memory.models import Evidence, MemoryProgress
 from sessions_app.models import Message
 
 BATCH = 100
@@ -93,7 +92,7 @@ def _learn(customer_id: int, messages: list[Message], found: dict[int, list[Cand
     fresh = [message for message in messages if not message.seen]  # type: ignore[attr-defined]
     statements = 0
     for message in sorted(fresh, key=lambda each: (each.sent_at, each.pk)):
-        for candidate in found[message.pk] or _correction(message):
+        for candidate in found[message.pk] or corrections.of(message):
             conflicts.consider(candidate, message)
             statements += 1
         if _is_for_the_model(message):
@@ -107,32 +106,3 @@ def _is_for_the_model(message: Message) -> bool:
     """An import can hold years of messages, and each would be one paid call."""
     wanted = settings.MEMORY_LLM_EXTRACTION and (settings.MEMORY_LLM_IMPORTS or not message.external_id)
     return bool(wanted) and llm.configured() and model.is_worth_asking(message.text)
-
-
-def _correction(message: Message) -> list[Candidate]:
-    """ "Sorry, I meant 43" is the customer's previous statement with another value."""
-    folded = grammar.fold(message.text)
-    if not (lead := grammar.cue("correction").match(folded)):
-        return []
-    value = re.match(r"[\w. ]{1,30}?(?=[码号了]?(?:\W*$|,| not ))", folded[lead.end() :])
-    if not value or (previous := questions.earlier(message).first()) is None:
-        return []
-    keys = set(UserMemory.objects.filter(evidence__message=previous).values_list("key", flat=True))
-    words = message.text[lead.end() : lead.end() + value.end()]
-    at = timezone.localtime(message.sent_at)
-    corrected = [
-        new
-        for old in extract(previous.text, at)
-        if old.key in keys and not catalogue.attribute(old.attribute).many and _same_shape(old.value, words)
-        for new in extract(previous.text.replace(old.value, words), at)
-        if new.key == old.key
-    ]
-    return corrected if len(corrected) == 1 else []
-
-
-def _same_shape(old: str, new: str) -> bool:
-    return (old[0].isdigit(), old[0].isupper(), len(old.split())) == (
-        new[0].isdigit(),
-        new[0].isupper(),
-        len(new.split()),
-    )

@@ -17,14 +17,20 @@ Row = TypeVar("Row", bound=UserMemory | PastValue)
 BROAD = {
     "only": {"only", "never", "avoids", "diet"},
     "favourite": set[str](),
-    "likes": {"likes", "only", "favourite", "style", "colour", "brand"},
+    "likes": {"likes", "only", "favourite", "style", "colour", "brand", "note"},
     "dislikes": {"dislikes", "never", "avoids"},
 }
+TASTES = ("colour", "style")
 STAND_INS = {
-    "avoids": {"never", "diet"},
+    "avoids": {"never", "diet", "dislikes", "only"},
+    "diet": {"avoids", "never"},
+    "brand": {"likes", "only"},
+    "style": {"likes"},
     "address": {"city"},
     "city": {"address"},
-    "delivery_note": {"delivery_place"},
+    "delivery_note": {"delivery_place", "delivery_time", "carrier"},
+    "delivery_place": {"delivery_note"},
+    "delivery_time": {"delivery_note"},
     "carrier": {"delivery_note"},
 }
 
@@ -79,10 +85,13 @@ def answers(question: Question, memories: Sequence[Row]) -> list[Row]:
         return since + (by_words(question, found) or found)
     if specific:
         stand_ins = {other for name in specific for other in STAND_INS.get(name, ())}
-        return [each for each in own if each.attribute.name in stand_ins or is_taste_in(each, specific)]
+        return (
+            [each for each in own if is_taste_in(each, specific)]
+            + [each for each in own if each.attribute.name in stand_ins and not is_taste_in(each, [*specific, *TASTES])]
+        ) or by_words(question, [each for each in own if each.attribute.name == "note"])
     if question.attributes:
         broad = [each for each in own if each.attribute.name in BROAD[question.attributes[0]]]
-        return by_words(question, own) or (broad if len(question.words) <= 1 else [])
+        return by_words(question, own) or broad
     return by_words(question, own)
 
 

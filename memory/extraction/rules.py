@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 from language import dates
@@ -51,9 +51,12 @@ def extract(text: str, at: datetime) -> list[Candidate]:
     for sentence in clauses.sentences(text):
         if has("instruction", sentence.folded):
             found += _note(sentence.trimmed(), instruction=True)
-        elif not has("forget", sentence.folded):
+        elif has("forget", sentence.folded):
+            found += _replacements(sentence, speakers, at)
+        else:
             stated = [each for hit, who in _hits(sentence, speakers) for each in _candidates(hit, who, at, sensitive)]
             found += stated or _asked_to_remember(sentence) or _lifted(sentence)
+    found = found or _across_clauses(text, at)
     named = [each for each in found if not cue("sensitive").fullmatch(fold(each.value))]
     found = named if any(each.withdraws for each in named) else found  # "not allergic" then means that one
     return list({(each.key, each.withdraws): each for each in found}.values())[:MOST_CANDIDATES]
@@ -111,11 +114,43 @@ def _hits(sentence: Passage, speakers: _Speakers) -> Iterator[tuple[Hit, str]]:
             yield hit, speakers.latest
 
 
+def _replacements(sentence: Passage, speakers: _Speakers, at: datetime) -> list[Candidate]:
+    """The new value in "forget my old size, I'm a 43 now"."""
+    *_, request = cue("forget").finditer(sentence.folded)
+    rest = sentence.cut(request.end())
+    if not (boundary := cue("clause_end").search(rest.folded)):
+        return []
+    hits = _hits(rest.cut(boundary.end()), speakers)
+    stated = [each for hit, who in hits for each in _candidates(hit, who, at, sensitive=False)]
+    return [
+        each
+        for each in stated
+        if not (each.withdraws or each.ended)
+        if not catalogue.attribute(each.attribute).many or (each.changed and each.attribute == "likes")
+    ]
+
+
+def _across_clauses(text: str, at: datetime) -> list[Candidate]:
+    """One clause names the topic and the next gives the value: "We moved. Ghent this time"."""
+    whole = Passage.of(text)
+    doubts = ("forget", "instruction", "supposition", "counterfactual", "unreal_before", "asks", "one_purchase")
+    if len(text) > clauses.LONGEST_CLAUSE or any(has(kind, whole.folded) for kind in doubts):
+        return []
+    subjects = {each.subject for each in clauses.mentions(whole.folded)} - {"self", "earlier"}
+    parts = [clause for sentence in clauses.sentences(text) for clause in clauses.clauses(sentence)]
+    for first, second in pairwise(parts if len(subjects) <= 1 else []):
+        joined = Passage.of(f"{first.original} {second.original}")
+        if hit := _loose_hit(joined, joined):
+            return list(_candidates(hit, next(iter(subjects), None) or "self", at, sensitive=False))
+    return []
+
+
 def _loose_hit(clause: Passage, sentence: Passage) -> Hit | None:
-    """With no known phrase to go by, only a plain statement counts."""
+    """With no known phrase to go by, only a plain statement counts. The 41 of "from 41 to 42" is passed over."""
+    folded = cue("former_value").sub(lambda former: " " * len(former[0]), clause.folded)
     for language in ("zh", "en") if re.search(f"[{HAN}]", clause.folded) else ("en",):
         for attribute, phrase in catalogue.loose_phrases(language):
-            if (match := phrase.pattern.match(clause.folded)) and _is_plain(clause) and not has("not", clause.folded):
+            if (match := phrase.pattern.match(folded)) and _is_plain(clause) and not has("not", folded):
                 return Hit(attribute, phrase, match, Opening(0, 0), clause, sentence)
     return None
 
@@ -243,7 +278,7 @@ def _lifted(sentence: Passage) -> list[Candidate]:
     """It takes back whichever constraint it names, and does nothing if it names none."""
     if not has("lifting", sentence.folded) or has("asks", sentence.folded) or has("unreal_before", sentence.folded):
         return []
-    named = [each.subject for each in clauses.mentions(sentence.folded) if each.subject != "self"]
+    named = [each.subject for each in clauses.mentions(sentence.folded) if each.subject and each.subject != "self"]
     if "earlier" in named:
         return []
     subject, words = named[0] if named else "self", sentence.trimmed().original[:LONGEST_VALUE]

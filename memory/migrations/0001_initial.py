@@ -74,6 +74,7 @@ class Migration(migrations.Migration):
                 ),
                 ("learnt_up_to", models.BigIntegerField(default=0)),
                 ("revision", models.UUIDField(default=uuid.uuid4)),
+                ("forgotten", models.JSONField(default=dict)),
             ],
             options={
                 "verbose_name": "learning progress",

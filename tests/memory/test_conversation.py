@@ -188,3 +188,36 @@ def test_a_newer_taste_is_part_of_the_answer_and_goes_with_its_kind(visitor):
     assert values(visitor.say("What colour do I like?")) == ["I love teal", "ochre"]
     visitor.say("Kindly get rid of whatever colour you noted", act="forget")
     assert visitor.known == {}
+
+
+@pytest.mark.parametrize(
+    ("said", "known"),
+    [
+        (["I live in Porto", "We moved. Ghent now"], {"self.city": "Ghent"}),
+        (["My shoe size is 41", "My feet went from 41 to 42"], {"self.shoe_size": "42"}),
+        (["我穿41码的鞋", "脚从41码长到42码了"], {"self.shoe_size": "42"}),
+        (["My shoe size is 41", "Please update my shoe size to 42"], {"self.shoe_size": "42"}),
+        (["我的预算是500", "把预算调整为900"], {"self.budget": "900"}),
+        (["My shoe size is 41", "Forget my old shoe size, I wear size 43 now"], {"self.shoe_size": "43"}),
+        (["My budget is 90", "Forget my budget, I live in Faro"], {"self.city": "Faro"}),
+        (["My shoe size is 41", "What size am I?", "Nope, it's 43"], {"self.shoe_size": "43"}),
+        (["我住在苏州", "我住在哪？", "不对，是扬州"], {"self.city": "扬州"}),
+        (["I live in Porto", "Where do I live?", "it's fine"], {"self.city": "Porto"}),
+        (["I'm allergic to latex", "Take my latex allergy off your records"], {}),
+        (["I live in Porto", "I don't want you to remember where I live"], {}),
+        (["我的预算是500", "我不想让你记着我的预算"], {}),
+        (["My budget is 90", "Forget my budget, I don't like being tracked"], {}),
+    ],
+)
+def test_a_value_is_changed_or_withdrawn_in_passing(visitor, said, known):
+    for text in said:
+        visitor.say(text)
+    assert visitor.known == known
+
+
+def test_something_said_that_left_no_memory_can_be_forgotten(visitor):
+    visitor.say("The scarf is a surprise for my godmother")
+    visitor.come_back()
+    assert visitor.say("What did I say about the scarf?", act="ask").kind == "quoted"
+    assert visitor.say("Forget what I said about the scarf", act="forget").kind == "forgotten"
+    assert visitor.say("What did I say about the scarf?", act="ask").quotes == ()

@@ -96,12 +96,9 @@ def crowd() -> None:
         ended = time.perf_counter()
         server.settle(600)
         lag = time.perf_counter() - ended
-    print(
-        f"50 customers at once, with no pause and no error: {len(times) / (ended - began):.1f} turns a second, ", end=""
-    )
-    print(
-        f"median {median(times):.0f} ms, p95 {quantiles(times, n=20)[-1]:.0f} ms; background work ends {lag:.1f} s later"
-    )
+    print(f"50 customers at once, with no pause and no error: {len(times) / (ended - began):.1f} turns a second")
+    print(f"median {median(times):.0f} ms, p95 {quantiles(times, n=20)[-1]:.0f} ms; ", end="")
+    print(f"background work ends {lag:.1f} s later")
 
 
 def waiting() -> None:

@@ -49,7 +49,7 @@ def prepared(build: Callable[..., QuerySet[Any, Row]]) -> Callable[..., list[Row
         if any(_MOMENT.match(str(param)) for param in params):
             raise TypeError(f"{build.__name__} would keep one moment for ever. Pass the time as an argument.")
         converters = compiler.get_converters([column for column, *_ in compiler.select[: compiler.col_count]])
-        compiler.get_converters = lambda columns: converters  # type: ignore[method-assign, assignment]
+        compiler.get_converters = lambda columns: converters
         return queryset, compiler, sql, tuple(params)
 
     def run(*arguments: Any) -> list[Row]:

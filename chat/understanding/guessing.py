@@ -59,6 +59,12 @@ def most_telling(parts: Sequence[str], count: int) -> list[int]:
     return sorted(places[index] for index in np.argsort(-strength, kind="stable")[:count])
 
 
+def load_classifiers(sample: str) -> None:
+    """The one for spelling alone, and the one for the embedding model if that answers."""
+    training.trained("")
+    _classifier_for(_embed(sample, ()))
+
+
 def _classifier_for(vectors: np.ndarray | None) -> tuple[Classifier, np.ndarray | None]:
     if vectors is not None:
         with suppress(training.ModelLost):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import cast
 
-from chat.understanding import acts, clauses, cues, orders, phrases, products, requests, training
+from chat.understanding import acts, clauses, cues, guessing, orders, phrases, products, requests
 from chat.understanding.acts import Act
 from chat.understanding.guessing import CERTAIN, PLAUSIBLE, SURE, Guess
 from chat.understanding.requests import FAULT
@@ -28,9 +28,11 @@ class Reading:
 
 
 def warm_up() -> None:
-    """Load or train the classifiers, and compile the cues, before the first customer waits for them."""
-    training.trained("")
-    read("I don't want a refund, just the invoice, 查一下订单")
+    """Loads or trains the classifiers, and compiles the cues. It needs no database."""
+    sample = "i dont want a refund, just the invoice, 查一下订单"
+    guessing.load_classifiers(sample)
+    acts.act_of(sample, task="refund", confirming=True)
+    clauses.without_negated(sample)
 
 
 def read(text: str, *, expecting: str | None = None, task: str | None = None) -> Reading:

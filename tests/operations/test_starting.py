@@ -41,6 +41,10 @@ def test_a_setting_of_the_wrong_type_is_named(idle):
     assert "CONTEXT_TOKENS" in one_line_of(idle(CONTEXT_TOKENS="lots").manage("serve", check=False))
 
 
+def test_the_models_are_prepared_without_a_database(idle):
+    idle(DATABASE_URL=f"postgres://me@127.0.0.1:{free_port()}/shop").manage("prepare_models")
+
+
 def test_the_deployment_checks_are_clean_behind_https(idle):
     idle(PUBLIC_URL="https://support.example").manage("check", "--deploy", "--fail-level", "WARNING")
 

@@ -1,6 +1,7 @@
 """References such as `[PHONE:kdfm]`: making them, and turning them back into values or previews."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
@@ -68,8 +69,16 @@ def restorer(customer: Customer) -> Callable[[str], str]:
     return partial(_fill, {str(entry): entry.value for entry in VaultEntry.objects.filter(customer=customer)})
 
 
+def previewer(customer_ids: Iterable[int]) -> Callable[[int, str], str]:
+    """`preview` by customer id, for a page that shows several customers, at the cost of one query."""
+    shown: dict[int, dict[str, str]] = defaultdict(dict)
+    for entry in VaultEntry.objects.filter(customer__in=set(customer_ids)):
+        shown[entry.customer_id][str(entry)] = obscure(entry.kind, entry.value)
+    return lambda customer_id, text: _fill(shown[customer_id], text)
+
+
 def without_codes(text: str) -> str:
-    """For lists across customers, where a preview would cost a query a row: `[PHONE]`."""
+    """For lists that need no preview: `[PHONE]`."""
     return REFERENCE.sub(lambda mark: f"[{mark['kind']}]", text)
 
 

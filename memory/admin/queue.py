@@ -1,5 +1,6 @@
 """The review queue: old value, new value and source side by side."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django.contrib import admin, messages
@@ -47,12 +48,13 @@ class ReviewAdmin(CustomersRowsAdmin):
             waiting = waiting.filter(customer__in=customer)
         waiting = waiting.select_related("customer", "memory", "source_message").defer("memory__vector")
         page = Paginator(waiting, PAGE_SIZE).get_page(request.GET.get("page"))
-        cards = [self._card(row) for row in page]
+        preview = references.previewer(row.customer_id for row in page)
+        cards = [self._card(row, preview) for row in page]
         return self.page(request, "review", title=_("Memory review"), page=page, cards=cards)
 
-    def _card(self, row: MemoryCandidate) -> dict[str, Any]:
+    def _card(self, row: MemoryCandidate, preview: Callable[[int, str], str]) -> dict[str, Any]:
         texts = [row.memory.value if row.memory else "", row.value, showing.source(row) or ""]
-        old, new, quote = references.preview_many(row.customer, texts)
+        old, new, quote = (preview(row.customer_id, text) for text in texts)
         about = {"what": self.what(row), "whose": self.whose(row)}
         return {"row": row, "old": old, "new": new, "quote": brief(quote, 600), **about}
 

@@ -62,7 +62,7 @@ def import_message(server, customer_id, text):
 
 
 def test_erasing_during_extraction_leaves_no_marker_anywhere(start_server, extractor):
-    server = start_server(demo=False, WORKER_THREADS="2", **extractor.environment)
+    server = start_server(demo=False, WORKER_THREADS="2", MEMORY_LLM_IMPORTS="true", **extractor.environment)
     compliance = server.token("compliance")
     person, bystander = server.visitor("id-marked"), server.visitor()
     bystander.say("My favourite colour is ochre")

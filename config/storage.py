@@ -16,6 +16,7 @@ from django.db import connection, connections, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Model
 from filelock import FileLock, Timeout
+from pgvector.django import VectorField
 
 EMBEDDED = "embedded"
 BATCH = 500
@@ -103,15 +104,15 @@ def _compare(model: type[Model]) -> int:
     ]
     if not model._meta.pk.get_internal_type().endswith("AutoField"):
         sides = [iter(sorted(side, key=lambda row: str(row[0]))) for side in sides]  # the two may collate differently
-    count = 0
+    count, fields = 0, model._meta.concrete_fields
     for before, after in zip_longest(*sides, fillvalue=()):
-        if list(map(_plain, before)) != list(map(_plain, after)):
+        if list(map(_plain, fields, before)) != list(map(_plain, fields, after)):
             raise CommandError(f"A row of {model._meta.db_table} did not arrive unchanged, so nothing was moved.")
         count += 1
     return count
 
 
-def _plain(value: Any) -> Any:
-    if isinstance(value, np.ndarray):
-        return value.tobytes()
+def _plain(field: Any, value: Any) -> Any:
+    if isinstance(field, VectorField) and value is not None:
+        return np.asarray(value, np.float32).tobytes()  # the two databases print the same floats differently
     return bytes(value) if isinstance(value, memoryview) else value

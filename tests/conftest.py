@@ -19,11 +19,18 @@ from language import embeddings
 from sessions_app import lifecycle
 from tests.live import Server
 
-# These need PostgreSQL and Redis, so only `make test-services` collects them.
-collect_ignore_glob = [] if os.environ.get("THROWAWAY_DATABASE_URL") else ["*_on_services.py"]
+# Tests about one stack bring their own server, so each is collected by that stack's run alone.
+collect_ignore_glob = ["*_embedded.py" if os.environ.get("THROWAWAY_DATABASE_URL") else "*_on_services.py"]
+SLOW_FIXTURES = {"start_server", "browser", "site", "embedded", "idle"}
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 hypothesis_settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    """Slow files go first, so that parallel workers finish together."""
+    slow = {item.path for item in items if SLOW_FIXTURES & set(item.fixturenames)}
+    items.sort(key=lambda item: item.path not in slow)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -1,5 +1,6 @@
 """Real `serve` processes for tests and benchmarks. Beside services, each gets its own database and a real worker."""
 
+import hashlib
 import os
 import re
 import signal
@@ -106,8 +107,14 @@ class Server:
         return re.findall(r"Password +(\S+)", self.log.read_text())[-1]
 
     def token(self, role):
+        """Written straight to the table: `create_token` has its own test, and a process takes seconds to start."""
         if role not in self._tokens:
-            self._tokens[role] = self.manage("create_token", "--role", role).stdout.split()[-1]
+            digest = hashlib.sha256((secret := f"rg_{uuid.uuid4().hex}").encode()).hexdigest()
+            self.query(
+                "INSERT INTO customers_token (digest, role, label, created_at) "
+                f"VALUES ('{digest}', '{role}', '', CURRENT_TIMESTAMP) RETURNING id"
+            )
+            self._tokens[role] = secret
         return self._tokens[role]
 
     def request(self, method, path, token=None, body=None):
@@ -126,7 +133,8 @@ class Server:
         if url := self.env.get("DATABASE_URL"):
             with psycopg.connect(url) as connection:
                 return connection.execute(sql).fetchall()
-        with closing(sqlite3.connect(Path(self.env["DATA_DIR"]) / "regulars.sqlite3", timeout=30)) as connection:
+        file = Path(self.env["DATA_DIR"]) / "regulars.sqlite3"
+        with closing(sqlite3.connect(file, timeout=30, isolation_level=None)) as connection:
             return connection.execute(sql).fetchall()
 
     def jobs_left(self):

@@ -11,13 +11,8 @@ from safetensors.numpy import load_file
 
 from language.embeddings.base import ModelUnavailable
 
-SOURCE_FILES = [
-    "config.json",
-    "tokenizer.json",
-    "sentence_bert_config.json",
-    "1_Pooling/config.json",
-    "model.safetensors",
-]
+NEEDED_FILES = ("config.json", "tokenizer.json", "model.safetensors")
+OPTIONAL_FILES = ("sentence_bert_config.json", "1_Pooling/config.json")
 
 Weights = dict[str, np.ndarray]
 
@@ -81,10 +76,7 @@ def _fill_norm(spec: common_spec.LayerNormSpec, weights: Weights, name: str) -> 
 
 
 def _pooling(source: Path, config: dict[str, Any]) -> dict[str, Any]:
-    sentence, pooling = (
-        _read(path) if path.exists() else {}
-        for path in (source / "sentence_bert_config.json", source / "1_Pooling" / "config.json")
-    )
+    sentence, pooling = (_read(source / name) if (source / name).exists() else {} for name in OPTIONAL_FILES)
     return {
         "max_tokens": sentence.get("max_seq_length") or config["max_position_embeddings"],
         "first_token": pooling.get("pooling_mode_cls_token", False),

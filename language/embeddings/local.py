@@ -7,6 +7,7 @@ import re
 import shutil
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import ctranslate2
@@ -15,7 +16,7 @@ from filelock import FileLock
 from tokenizers import Tokenizer
 
 from language.embeddings.base import ModelUnavailable
-from language.embeddings.conversion import SOURCE_FILES, convert
+from language.embeddings.conversion import NEEDED_FILES, OPTIONAL_FILES, convert
 
 BATCH_TOKENS = 384  # The encoder keeps the working memory of its largest batch.
 FINGERPRINT_BYTES = 4 * 2**20
@@ -50,19 +51,26 @@ class LocalModel:
         with FileLock(f"{self.converted}.lock"):
             if self.converted.exists():
                 return
-            source = self.folder if self.folder.is_dir() else self._download()
-            partial = Path(f"{self.converted}.partial")
+            download, partial = Path(f"{self.converted}.download"), Path(f"{self.converted}.partial")
+            source = self.folder if self.folder.is_dir() else self._download(download)
             shutil.rmtree(partial, ignore_errors=True)
             partial.mkdir()
             convert(source, partial)
             partial.rename(self.converted)
+            shutil.rmtree(download, ignore_errors=True)
 
-    def _download(self) -> Path:
-        from huggingface_hub import snapshot_download  # Slow to import, and needed once.
+    def _download(self, target: Path) -> Path:
+        """Asks for each file by name, because not every mirror lists a model's files."""
+        from huggingface_hub import errors, hf_hub_download  # Slow to import, and needed once.
 
         if self.folder.is_absolute() or self.source.startswith("."):
             raise ModelUnavailable("there is no such folder")
-        return Path(snapshot_download(self.source, allow_patterns=SOURCE_FILES))
+        for name in NEEDED_FILES:
+            hf_hub_download(self.source, name, local_dir=target)
+        for name in OPTIONAL_FILES:
+            with suppress(errors.RemoteEntryNotFoundError):
+                hf_hub_download(self.source, name, local_dir=target)
+        return target
 
     def _loaded(self) -> "_Runner":
         with self._loading:

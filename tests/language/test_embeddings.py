@@ -3,12 +3,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from django.core.management import CommandError, call_command
 from safetensors.numpy import save_file
 from scipy.special import erf, softmax
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from language import embeddings
 from tests.embedding_endpoint import embedding_endpoint
+from tests.model_mirror import model_mirror
 
 WORDS = ["unknown", "red", "green", "shoe", "lamp"]
 SIZE = 32
@@ -80,6 +82,22 @@ def test_a_folder_is_converted_once_and_computes_what_bert_does(folder, settings
         assert all(pool.map(lambda _: embeddings.prepare(), range(3)))
     assert embeddings.embed_one("red shoe lamp") @ bert_by_the_book(weights, [1, 3, 4]) > 0.999
     assert len([path for path in (settings.CACHE_DIR / "embeddings").iterdir() if path.is_dir()]) == 1
+
+
+def test_a_model_is_fetched_from_a_mirror_that_lists_no_files(folder, settings, monkeypatch):
+    weights = write_tiny_bert(folder)
+    settings.EMBEDDING_MODEL = "shop/tiny"
+    with model_mirror(folder, monkeypatch):
+        assert embeddings.prepare()
+    assert embeddings.embed_one("red shoe lamp") @ bert_by_the_book(weights, [1, 3, 4]) > 0.999
+    assert not list(settings.CACHE_DIR.rglob("*.safetensors"))
+
+
+def test_preparing_fails_when_the_model_cannot_be_fetched(folder, settings, monkeypatch, caplog):
+    settings.EMBEDDING_MODEL = "shop/missing"
+    with model_mirror(folder, monkeypatch), pytest.raises(CommandError, match="embedding model is unavailable"):
+        call_command("prepare_models")
+    assert "could not be fetched" in caplog.text
 
 
 def test_a_folder_is_named_by_its_weights(settings, tmp_path):

@@ -1,8 +1,9 @@
 from typing import Any
 
-from django.core.management.base import BaseCommand
+from django.core.management.base import BaseCommand, CommandError
 
 from config import startup
+from language import embeddings
 
 
 class Command(BaseCommand):
@@ -10,4 +11,6 @@ class Command(BaseCommand):
     requires_system_checks: list[str] = []
 
     def handle(self, **options: Any) -> None:
+        if not embeddings.prepare() and embeddings.model_name():
+            raise CommandError("The embedding model is unavailable, for the reason above.")
         startup.load_models()

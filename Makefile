@@ -1,7 +1,8 @@
 PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
-PARALLEL ?= -n 2 --dist loadfile --no-loadscope-reorder
+INSTALL ?= $(BIN)/python -m pip install -q
+PARALLEL ?= -n 3 --dist loadfile --no-loadscope-reorder
 
 .PHONY: run run-services setup test test-services lint lock messages
 
@@ -18,7 +19,7 @@ test: .venv/.development
 	$(BIN)/python -m pytest $(PARALLEL) $(ARGS)
 
 test-services: .venv/.development
-	$(BIN)/python -m config.services pytest $(PARALLEL) $(ARGS)
+	$(BIN)/python -m config.services pytest -m "not appearance" $(PARALLEL) $(ARGS)
 
 lint: .venv/.development
 	$(BIN)/ruff check .
@@ -43,9 +44,9 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.runtime: requirements.txt | $(BIN)/python
-	$(BIN)/python -m pip install -q -r requirements.txt
+	$(INSTALL) -r requirements.txt
 	@touch $@
 
 .venv/.development: requirements-dev.txt | $(BIN)/python
-	$(BIN)/python -m pip install -q -r requirements-dev.txt
+	$(INSTALL) -r requirements-dev.txt
 	@touch $@ .venv/.runtime

@@ -177,6 +177,7 @@ def test_the_menu_language_and_theme_work_by_keyboard_on_a_phone(console):
     expect(page.locator("html")).to_have_class("light")
 
 
+@pytest.mark.appearance
 @pytest.mark.parametrize("screen", [{}, PHONE_SCREEN], ids=["desktop-light", "phone-dark"])
 def test_every_page_in_the_menu_is_accessible(console, screen):
     page = console("administrator", **screen)

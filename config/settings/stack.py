@@ -89,7 +89,9 @@ else:
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_POOL = "threads"  # one copy of the embedding model a worker
 CELERY_WORKER_CONCURRENCY = setting("WORKER_THREADS", 3, "Background jobs that one worker runs at a time.")
-CELERY_WORKER_PREFETCH_MULTIPLIER = 0 if not REDIS_URL else 4  # in memory, a full prefetch stalls for seconds
+# No limit. In memory, a full prefetch stalls for seconds. On Redis, an acknowledgement that fails during an outage
+# never frees its place, and a worker with no place left stops listening for good.
+CELERY_WORKER_PREFETCH_MULTIPLIER = 0
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_REDIRECT_STDOUTS = False
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False

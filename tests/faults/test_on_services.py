@@ -1,6 +1,7 @@
 """Faults under traffic, on a PostgreSQL and a Redis of their own, with two web processes and two workers."""
 
 import tempfile
+import time
 from pathlib import Path
 
 import psycopg
@@ -32,6 +33,10 @@ def site(services, tmp_path_factory):
     finally:
         first.stop()
         first.second.stop()
+
+
+def broker_url(services):
+    return f"{services.redis_url[:-1]}1"
 
 
 def survives(site, fault):
@@ -87,6 +92,23 @@ def test_redis_is_stopped_and_comes_back_empty(site, services):
     assert survives(site, fault).errors == []
 
 
+def test_a_worker_with_tasks_in_hand_when_redis_stops_takes_more_afterwards(site, services):
+    with psycopg.connect(services.database_url) as blocker, redis.Redis.from_url(broker_url(services)) as broker:
+        blocker.execute("LOCK TABLE jobs_job")  # the workers' threads stall, so tasks pile up unacknowledged
+        with Celery(broker=broker_url(services), set_as_current=False) as celery:
+            for _ in range(100):
+                celery.send_task("memory.learn", (0,))
+        wait_for(lambda: broker.hlen("unacked") >= 12 * len(site.workers + site.second.workers))
+        services.stop("redis-server")
+    try:
+        time.sleep(2)  # their acknowledgements fail meanwhile
+    finally:
+        services.start_redis()
+    visitor = site.visitor()
+    visitor.say("I live in Hull")
+    assert "Hull" in visitor.memories().values()
+
+
 def test_redis_is_flushed(site, services):
     assert survives(site, lambda traffic: redis.Redis.from_url(services.redis_url).flushall()).errors == []
 
@@ -94,7 +116,7 @@ def test_redis_is_flushed(site, services):
 def test_tasks_are_delivered_again_and_backwards(site, services):
     def fault(traffic):
         traffic.fault_began.set()
-        with Celery(broker=f"{services.redis_url[:-1]}1", set_as_current=False) as celery:
+        with Celery(broker=broker_url(services), set_as_current=False) as celery:
             for _ in range(30):
                 for kind, pk in site.query("SELECT kind, id FROM jobs_job ORDER BY id DESC") * 2:
                     celery.send_task(kind, (pk,))

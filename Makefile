@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 INSTALL ?= $(BIN)/python -m pip install -q
-PARALLEL ?= -n 3 --dist loadfile --no-loadscope-reorder
+PARALLEL ?= -n 2 --dist loadfile --no-loadscope-reorder
 
 .PHONY: run run-services setup test test-services lint lock messages
 
@@ -19,7 +19,7 @@ test: .venv/.development
 	$(BIN)/python -m pytest $(PARALLEL) $(ARGS)
 
 test-services: .venv/.development
-	$(BIN)/python -m config.services pytest -m "not appearance" $(PARALLEL) $(ARGS)
+	$(BIN)/python -m config.services pytest -m "not front_end" $(PARALLEL) $(ARGS)
 
 lint: .venv/.development
 	$(BIN)/ruff check .

@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 
 from tests.portal.conftest import sign_in_staff
 
+pytestmark = pytest.mark.front_end
+
 MARKUP = '<img src=x onerror="window.injected=1"><script>window.injected=1</script>'
 PHONE_SCREEN = {"viewport": {"width": 390, "height": 800}, "color_scheme": "dark"}
 expect.set_options(timeout=30_000)
@@ -177,7 +179,6 @@ def test_the_menu_language_and_theme_work_by_keyboard_on_a_phone(console):
     expect(page.locator("html")).to_have_class("light")
 
 
-@pytest.mark.appearance
 @pytest.mark.parametrize("screen", [{}, PHONE_SCREEN], ids=["desktop-light", "phone-dark"])
 def test_every_page_in_the_menu_is_accessible(console, screen):
     page = console("administrator", **screen)

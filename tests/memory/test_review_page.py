@@ -1,6 +1,9 @@
+import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 from tests.portal.conftest import sign_in_staff
+
+pytestmark = pytest.mark.front_end
 
 
 def serious_findings(page):

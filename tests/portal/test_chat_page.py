@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 
 from tests.portal.conftest import reply_to, say, type_and_send
 
+pytestmark = pytest.mark.front_end
+
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
 
 
@@ -146,7 +148,6 @@ def test_markup_stays_text_everywhere(signed_in, server):
     expect(page.locator("b, img[src=x]")).to_have_count(0)
 
 
-@pytest.mark.appearance
 @pytest.mark.parametrize(("language", "scheme", "width"), [("en", "light", 1280), ("zh", "dark", 360)])
 def test_every_view_is_accessible_and_fits(signed_in, language, scheme, width):
     page = signed_in(language, color_scheme=scheme, viewport={"width": width, "height": 720})

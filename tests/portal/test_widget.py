@@ -9,6 +9,8 @@ from playwright.sync_api import expect
 from tests.live import Server
 from tests.portal.conftest import customer_with_shoes, say, shop_jwt
 
+pytestmark = pytest.mark.front_end
+
 
 class ShopPage(BaseHTTPRequestHandler):
     def do_GET(self):

@@ -1,17 +1,35 @@
 """The only place where the assistant changes anything: after consent, and only what was proposed."""
 
+from itertools import dropwhile
 from typing import cast
 
-from chat.dialogue import progress
+from chat.dialogue import cues, progress
 from chat.dialogue.desk import Desk
 from chat.tasks import Task, declared
 from chat.tools import proposals
+from chat.understanding import acts
+from chat.understanding.cues import plain
 from chat.wording import orders as words
 from sessions_app.state import Proposal
 from shop import changes, tickets
 from shop.backends import ShopRefused, ShopUnavailable
 from shop.models import Order, Ticket
 from shop.rules import Verdict
+
+
+def only_acknowledged(desk: Desk, proposal: Proposal) -> bool:
+    """Once the customer has balked at a proposal, "ok thanks" may be about our reply, and is no consent."""
+    since_shown = dropwhile(
+        lambda said: all(button["action"] != f"confirm:{proposal.id}" for button in said.extras.get("buttons", ())),
+        desk.turn.history,
+    )
+    balked = any(said.role == "customer" and _balks(said.text) for said in since_shown)
+    rest = cues.without("acknowledging", desk.text)
+    return balked and not acts.consents(plain(rest), proposal.intent) and acts.consents(plain(desk.text), None)
+
+
+def _balks(text: str) -> bool:
+    return cues.has("balking", text) or acts.act_of(plain(text), task=None, confirming=False) == "hesitate"
 
 
 def carry_out(desk: Desk, proposal: Proposal) -> None:

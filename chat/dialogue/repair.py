@@ -47,6 +47,9 @@ def _confirm(desk: Desk) -> bool:
     if any(choosing.names_another_order(desk, text) for text in own_words):
         return False
     _used_up(desk, proposal.intent)
+    if not _pressed(desk) and consent.only_acknowledged(desk, proposal):
+        desk.tell("please_be_clear")
+        return True
     consent.carry_out(desk, proposal)
     return True
 

@@ -39,12 +39,13 @@ def split(text: str) -> list[Clause]:
 
 def without_negated(text: str) -> tuple[str, tuple[str, ...]]:
     """The text without its negated requests, and their intents."""
-    negated, plain = [], cues.plain(text)
-    for intent, name in cues.table("names").items():
+    negated, plain, names = [], cues.plain(text), cues.table("names")
+    for intent, name in names.items():
         if name.search(plain) and len(rest := _around(_negation(name.pattern), text)) > 1:
+            removed = " ".join(found[0] for found in _negation(name.pattern).finditer(cues.plain(text)))
             text = ", ".join(filter(None, (piece.strip(EDGES) for piece in rest)))
-            negated.append(intent)
-    return text, tuple(negated)
+            negated += [intent, *(other for other in names if _joined(names[other].pattern).search(removed))]
+    return text, tuple(dict.fromkeys(negated))
 
 
 def _around(pattern: re.Pattern[str], text: str) -> list[str]:
@@ -55,4 +56,11 @@ def _around(pattern: re.Pattern[str], text: str) -> list[str]:
 @cache
 def _negation(name: str) -> re.Pattern[str]:
     before, after, tail = (cues.cue(f"negation.{part}").pattern for part in ("before", "after", "tail"))
-    return re.compile(f"(?:{before})(?:{name})(?:{tail})?|(?:{name})(?:{after})", re.ASCII)
+    more = _joined("|".join(each.pattern for each in cues.table("names").values())).pattern
+    return re.compile(f"(?:{before})(?:{name})(?:{more})*(?:{tail})?|(?:{name})(?:{after})", re.ASCII)
+
+
+@cache
+def _joined(name: str) -> re.Pattern[str]:
+    """A further request under the same negation: "no refund or exchange"."""
+    return re.compile(f"(?:{cues.cue('negation.joiner').pattern})(?:{name})", re.ASCII)

@@ -55,6 +55,29 @@ def test_the_button_of_a_corrected_proposal_does_nothing(shopper):
     assert [ticket.order for ticket in shopper.tickets] == [shopper.order("boots")]
 
 
+@pytest.mark.parametrize(
+    ("doubt", "nod", "yes"),
+    [
+        ("hold on", "ok thanks", "yes"),
+        ("hmm no, fat fingers", "alright", "ok cancel it"),
+        ("等一下", "好的", "确认"),
+        ("别，手抖了", "嗯嗯", "好的，取消吧"),
+    ],
+)
+def test_after_a_doubt_a_mere_nod_is_not_consent(shopper, doubt, nod, yes):
+    for text in ("cancel the sweater", doubt, nod, nod):
+        shopper.say(text)
+    assert shopper.order("sweater").status == "pending"
+    shopper.say(yes)
+    assert shopper.order("sweater").status == "cancelled"
+
+
+def test_a_no_that_led_to_the_proposal_is_no_doubt_about_it(shopper):
+    for text in ("cancel the boots", "no, I meant the sweater", "ok"):
+        shopper.say(text)
+    assert shopper.order("sweater").status == "cancelled"
+
+
 def test_a_yes_sent_before_the_proposal_was_shown_is_not_consent(shopper):
     for text in ("cancel the sweater", "yes"):
         messages.append(shopper.session, "customer", text, client_id=uuid.uuid4().hex, pending=True)

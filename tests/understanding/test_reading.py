@@ -46,6 +46,8 @@ def test_most_is_understood_with_no_embedding_model(settings):
     ("text", "intents", "negated"),
     [
         ("I don't want a refund I just need to know when it ships", ("track_order",), ("refund",)),
+        ("I don't need an exchange or a refund, where is the parcel?", ("track_order",), ("exchange", "refund")),
+        ("不用退款或者换货，帮我查下物流", ("track_order",), ("refund", "exchange")),
         ("not a refund, an exchange", ("exchange",), ("refund",)),
         ("別取消，幫我改地址", ("change_address",), ("cancel_order",)),
         ("我不是要退货，我是想换个大一码的", ("exchange",), ("refund",)),

@@ -6,7 +6,8 @@ import os
 import re
 import shutil
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -20,8 +21,10 @@ from language.embeddings.conversion import NEEDED_FILES, OPTIONAL_FILES, convert
 
 BATCH_TOKENS = 384  # The encoder keeps the working memory of its largest batch.
 FINGERPRINT_BYTES = 4 * 2**20
-# Batches take turns on one replica, so the others are always free for a customer who is waiting.
-REPLICAS = min(max(os.cpu_count() or 2, 2), 8)
+# Bulk work shares LANES replicas. There are more, so that a customer's message never queues behind it.
+CORES = os.cpu_count() or 1
+LANES = min(CORES, 4)
+REPLICAS = max(min(CORES, 8), LANES + 1)
 
 
 class LocalModel:
@@ -92,20 +95,14 @@ class _Runner:
         self.tokenizer.no_padding()
         self.tokenizer.enable_truncation(pooling["max_tokens"])
         self.encoder = ctranslate2.Encoder(str(folder), inter_threads=REPLICAS, intra_threads=1)
-        self.batching = threading.Lock()
+        self.lanes = ThreadPoolExecutor(LANES, "embedding")
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         tokens = [self.tokenizer.encode(text).ids for text in texts]
-        if len(tokens) == 1:
-            return np.array(self._forward(tokens))
         longest_first = np.argsort([-len(ids) for ids in tokens])  # Texts of like length need little padding.
-        rows: list[np.ndarray] = []
-        while len(rows) < len(tokens):
-            waiting = longest_first[len(rows) :]
-            size = BATCH_TOKENS // (len(tokens[waiting[0]]) + 1) + 1
-            with self.batching:
-                rows += self._forward([tokens[place] for place in waiting[:size]])
-        return np.array(rows)[np.argsort(longest_first)]
+        batches = list(_batches([tokens[place] for place in longest_first]))
+        done = self.lanes.map(self._forward, batches) if len(batches) > 1 else map(self._forward, batches)
+        return np.array([row for rows in done for row in rows])[np.argsort(longest_first)]
 
     def _forward(self, batch: list[list[int]]) -> list[np.ndarray]:
         output = self.encoder.forward_batch(batch)
@@ -113,6 +110,14 @@ class _Runner:
         return [
             rows[: 1 if self.first_token else len(ids)].mean(axis=0) for rows, ids in zip(states, batch, strict=True)
         ]
+
+
+def _batches(longest_first: list[list[int]]) -> Iterator[list[list[int]]]:
+    start = 0
+    while start < len(longest_first):
+        size = BATCH_TOKENS // (len(longest_first[start]) + 1) + 1
+        yield longest_first[start : start + size]
+        start += size
 
 
 def _fingerprint(folder: Path) -> str:

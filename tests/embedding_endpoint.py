@@ -1,10 +1,11 @@
 """A scripted OpenAI-compatible embedding endpoint on loopback. Its model counts letters."""
 
 import json
-import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from string import ascii_lowercase
+
+from tests.loopback import in_background
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -27,12 +28,8 @@ class Handler(BaseHTTPRequestHandler):
 @contextmanager
 def embedding_endpoint(settings):
     """Makes it the configured model. Set `.answer` to a status and a body to have it misbehave."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    with in_background(ThreadingHTTPServer(("127.0.0.1", 0), Handler)) as server:
         server.requests, server.answer = [], None
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         settings.EMBEDDING_BASE_URL = f"http://127.0.0.1:{server.server_port}/v1/"
         settings.EMBEDDING_MODEL, settings.EMBEDDING_API_KEY = f"letters-{server.server_port}", "key"
-        try:
-            yield server
-        finally:
-            server.shutdown()
+        yield server

@@ -1,9 +1,10 @@
 """A scripted mirror of the model hub on loopback. It serves one folder's files by name, and lists nothing."""
 
 import hashlib
-import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.loopback import in_background
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -29,14 +30,10 @@ class Handler(BaseHTTPRequestHandler):
 
 @contextmanager
 def model_mirror(folder, monkeypatch):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    with in_background(ThreadingHTTPServer(("127.0.0.1", 0), Handler)) as server:
         server.folder = folder
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         url = f"http://127.0.0.1:{server.server_port}"
         monkeypatch.setattr("huggingface_hub.constants.ENDPOINT", url)
         template = url + "/{repo_id}/resolve/{revision}/{filename}"
         monkeypatch.setattr("huggingface_hub.constants.HUGGINGFACE_CO_URL_TEMPLATE", template)
-        try:
-            yield
-        finally:
-            server.shutdown()
+        yield

@@ -11,6 +11,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from tests.loopback import in_background
+
 
 def chunk(finish_reason=None, **delta):
     return {"choices": [{"index": 0, "delta": delta, "finish_reason": finish_reason}]}
@@ -112,13 +114,11 @@ class ScriptedLLM(ThreadingHTTPServer):
 
 @contextmanager
 def serving():
-    with ScriptedLLM() as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    with in_background(ScriptedLLM()) as server:
         try:
             yield server
         finally:
             server.closing.set()
-            server.shutdown()
 
 
 @pytest.fixture

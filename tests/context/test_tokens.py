@@ -1,4 +1,3 @@
-import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
@@ -13,6 +12,7 @@ from chat.context.markup import compact_json
 from chat.context.material import Material
 from chat.context.splitting import with_parts
 from language import tokens
+from tests.loopback import in_background
 
 SAMPLES = [
     "Where is order 20261109001? It's late!",
@@ -27,14 +27,12 @@ def mirror(settings, tmp_path, monkeypatch):
     """A loopback host with the vocabulary, for an installation that has none yet."""
     folder = Path(offline_encodings.__file__).parent
     server = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder))
-    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     settings.CACHE_DIR = tmp_path
     monkeypatch.setattr(tokens, "PLUGIN_ENCODING", "not installed")
     monkeypatch.setattr(tokens, "_counts", {})
     tokens._encoding.cache_clear()
-    yield f"http://127.0.0.1:{server.server_port}"
-    server.shutdown()
-    server.server_close()
+    with in_background(server):
+        yield f"http://127.0.0.1:{server.server_port}"
     tokens._encoding.cache_clear()
 
 

@@ -1,12 +1,12 @@
 """The widget on a shop's own origin."""
 
-import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.live import Server
+from tests.loopback import in_background
 from tests.portal.conftest import customer_with_shoes, say, shop_jwt
 
 pytestmark = pytest.mark.front_end
@@ -30,13 +30,12 @@ def shop(tmp_path_factory):
     site = ThreadingHTTPServer(("127.0.0.1", 0), ShopPage)
     site.url = f"http://localhost:{site.server_port}"
     site.portal = Server(tmp_path_factory.mktemp("widget"), demo=False, WIDGET_ORIGINS=site.url)
-    threading.Thread(target=site.serve_forever, daemon=True).start()
-    try:
-        site.portal.start()
-        yield site
-    finally:
-        site.portal.stop()
-        site.shutdown()
+    with in_background(site):
+        try:
+            site.portal.start()
+            yield site
+        finally:
+            site.portal.stop()
 
 
 def open_widget(page, address):

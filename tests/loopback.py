@@ -1,0 +1,14 @@
+"""Runs a scripted HTTP server beside a test."""
+
+import threading
+from contextlib import contextmanager
+
+
+@contextmanager
+def in_background(server):
+    with server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()

@@ -1,7 +1,6 @@
 """References such as `[PHONE:kdfm]`: making them, and turning them back into values or previews."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
@@ -57,7 +56,7 @@ def preview(customer: Customer, text: str) -> str:
 
 
 def restore_many(customer: Customer, texts: Iterable[str]) -> list[str]:
-    return _replace(customer, list(texts), lambda _kind, value: value)
+    return _replace(customer, list(texts), _in_full)
 
 
 def preview_many(customer: Customer, texts: Iterable[str]) -> list[str]:
@@ -66,15 +65,12 @@ def preview_many(customer: Customer, texts: Iterable[str]) -> list[str]:
 
 def restorer(customer: Customer) -> Callable[[str], str]:
     """`restore` for any number of texts that are not at hand yet, at the cost of one query."""
-    return partial(_fill, {str(entry): entry.value for entry in VaultEntry.objects.filter(customer=customer)})
+    return partial(_filler(VaultEntry.objects.filter(customer=customer), _in_full), customer.pk)
 
 
 def previewer(customer_ids: Iterable[int]) -> Callable[[int, str], str]:
     """`preview` by customer id, for a page that shows several customers, at the cost of one query."""
-    shown: dict[int, dict[str, str]] = defaultdict(dict)
-    for entry in VaultEntry.objects.filter(customer__in=set(customer_ids)):
-        shown[entry.customer_id][str(entry)] = obscure(entry.kind, entry.value)
-    return lambda customer_id, text: _fill(shown[customer_id], text)
+    return _filler(VaultEntry.objects.filter(customer__in=set(customer_ids)), obscure)
 
 
 def without_codes(text: str) -> str:
@@ -113,10 +109,15 @@ def _replace(customer: Customer, texts: list[str], show: Callable[[str, str], st
     codes = {mark["code"] for text in texts for mark in REFERENCE.finditer(text) if mark["code"]}
     if not codes:
         return texts
-    entries = VaultEntry.objects.filter(customer=customer, code__in=codes)
-    shown = {str(entry): show(entry.kind, entry.value) for entry in entries}
-    return [_fill(shown, text) for text in texts]
+    fill = _filler(VaultEntry.objects.filter(customer=customer, code__in=codes), show)
+    return [fill(customer.pk, text) for text in texts]
 
 
-def _fill(shown: dict[str, str], text: str) -> str:
-    return REFERENCE.sub(lambda mark: shown.get(mark[0], mark[0]), text)
+def _filler(entries: Iterable[VaultEntry], show: Callable[[str, str], str]) -> Callable[[int, str], str]:
+    """Fills in the references of a customer's text, from that customer's entries alone."""
+    shown = {(entry.customer_id, str(entry)): show(entry.kind, entry.value) for entry in entries}
+    return lambda customer_id, text: REFERENCE.sub(lambda mark: shown.get((customer_id, mark[0]), mark[0]), text)
+
+
+def _in_full(kind: str, value: str) -> str:
+    return value

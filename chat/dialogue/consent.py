@@ -19,13 +19,14 @@ from shop.rules import Verdict
 
 def only_acknowledged(desk: Desk, proposal: Proposal) -> bool:
     """Once the customer has balked at a proposal, "ok thanks" may be about our reply, and is no consent."""
+    rest = cues.without("acknowledging", desk.text)
+    if acts.consents(plain(rest), proposal.intent) or not acts.consents(plain(desk.text), None):
+        return False
     since_shown = dropwhile(
         lambda said: all(button["action"] != f"confirm:{proposal.id}" for button in said.extras.get("buttons", ())),
         desk.turn.history,
     )
-    balked = any(said.role == "customer" and _balks(said.text) for said in since_shown)
-    rest = cues.without("acknowledging", desk.text)
-    return balked and not acts.consents(plain(rest), proposal.intent) and acts.consents(plain(desk.text), None)
+    return any(said.role == "customer" and _balks(said.text) for said in since_shown)
 
 
 def _balks(text: str) -> bool:

@@ -21,8 +21,8 @@ from language.embeddings.conversion import NEEDED_FILES, OPTIONAL_FILES, convert
 
 BATCH_TOKENS = 384  # The encoder keeps the working memory of its largest batch.
 FINGERPRINT_BYTES = 4 * 2**20
-# Bulk work shares LANES replicas. There are more, so that a customer's message never queues behind it.
 CORES = os.cpu_count() or 1
+# Bulk work shares LANES replicas. There are more, so that a customer's message never queues behind it.
 LANES = min(CORES, 4)
 REPLICAS = max(min(CORES, 8), LANES + 1)
 

@@ -14,7 +14,7 @@ django.setup()
 from django.core.management import call_command  # noqa: E402
 
 from language import embeddings, lexical  # noqa: E402
-from shop.articles import demo, work  # noqa: E402
+from shop.articles import demo, tasks  # noqa: E402
 from shop.articles.search import search  # noqa: E402
 
 QUESTIONS = tomllib.loads(Path(__file__).with_name("article_questions.toml").read_text("utf-8"))
@@ -39,5 +39,5 @@ if __name__ == "__main__":
     call_command("migrate", verbosity=0)
     demo.load()
     report("words alone")
-    work.embed_passages("")
+    tasks.embed_passages.run("")
     report("words and meaning")

@@ -27,7 +27,7 @@ from django.core.management import call_command  # noqa: E402
 from customers import identity  # noqa: E402
 from customers.models import Customer  # noqa: E402
 from jobs.models import Job  # noqa: E402
-from jobs.queue import KINDS  # noqa: E402
+from jobs.queue import run_here  # noqa: E402
 from language import embeddings  # noqa: E402
 from memory.recall import indexing, snapshots  # noqa: E402
 from memory.recall.scoring import WEIGHTS  # noqa: E402
@@ -73,7 +73,7 @@ def quality(name: str, cases: list[Case], k: int) -> None:
     for number, case in enumerate(cases):
         customer = load(case["sessions"])
         while job := Job.objects.claimable().first():  # Facts and summaries too, as in a running shop.
-            KINDS[job.kind].run(job.pk)
+            run_here(job)
         for variant, weights in variants().items():
             halves[variant][number % 2].extend(evidence_found(customer, each, k, weights) for each in case["questions"])
     print(f"\n{name} recall@{k}: all cases (odd cases, even cases)")

@@ -26,7 +26,7 @@ from config import demo, startup  # noqa: E402
 from customers import identity, tokens  # noqa: E402
 from customers.models import Customer  # noqa: E402
 from jobs.models import Job  # noqa: E402
-from jobs.queue import KINDS  # noqa: E402
+from jobs.queue import run_here  # noqa: E402
 from language import embeddings  # noqa: E402
 from memory.models import UserMemory  # noqa: E402
 
@@ -46,7 +46,7 @@ def milliseconds(action: Callable[[], object]) -> float:
 
 def run_jobs() -> None:
     while row := Job.objects.claimable().first():
-        KINDS[row.kind].run(row.pk)
+        run_here(row)
 
 
 class Chat:

@@ -3,6 +3,7 @@
 import logging
 import time
 import uuid
+from collections.abc import Sequence
 
 from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import QuerySet
@@ -13,7 +14,6 @@ from chat.dialogue import door
 from chat.dialogue.opening import welcome
 from customers.identity import CustomerGone
 from jobs import connections
-from jobs.prepared import prepared
 from sessions_app import changes, handoff, lease, messages, wakeups
 from sessions_app.models import Message, Session
 
@@ -26,9 +26,12 @@ def greet(session: Session) -> Message:
     return messages.append(session, Message.Role.ASSISTANT, reply.text, extras=turn.extras_of(reply))
 
 
-def converse(session: Session, text: str, *, client_id: str, action: str = "") -> tuple[Message, Message | None]:
+def converse(
+    session: Session, text: str, *, client_id: str, action: str = "", photos: Sequence[int] = ()
+) -> tuple[Message, Message | None]:
     """Stores the message, waits for its turn to finish here or elsewhere, and returns it with its reply."""
-    extras = {"action": door.offered(session, action)} if action else {}
+    extras: dict[str, object] = {"action": door.offered(session, action)} if action else {}
+    extras |= {"photos": list(photos)} if photos else {}
     text = text if action else door.with_address_vaulted(session, text)
     message = messages.append(session, Message.Role.CUSTOMER, text, client_id=client_id, pending=True, extras=extras)
     pause = 0.01
@@ -45,7 +48,6 @@ def converse(session: Session, text: str, *, client_id: str, action: str = "") -
         time.sleep(pause := min(pause * 1.5, LONGEST_PAUSE))
 
 
-@prepared
 def _with_reply(pk: int) -> QuerySet[Message]:
     return Message.objects.select_related("reply").filter(pk=pk)
 

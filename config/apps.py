@@ -1,3 +1,5 @@
+from importlib import import_module
+
 from django.apps import AppConfig, apps
 from django.db.models.signals import post_migrate
 from django.utils.module_loading import autodiscover_modules
@@ -7,11 +9,9 @@ class ProjectConfig(AppConfig):
     name = "config"
 
     def ready(self) -> None:
-        from config.celery import app
         from customers.staff import sync_roles
-        from jobs.queue import SCHEDULE
 
         autodiscover_modules("receivers")
-        autodiscover_modules("work")
-        app.conf.beat_schedule = SCHEDULE
+        autodiscover_modules("tasks")
+        import_module("chat.recovery")  # chat/tasks/ holds the assistant's tasks, not Celery's
         post_migrate.connect(sync_roles, sender=apps.get_app_config("customers"))

@@ -9,7 +9,6 @@ from django.utils import timezone
 from customers import audit, signals
 from customers.models import Customer
 from jobs.errors import Obsolete
-from jobs.prepared import prepared
 
 
 class CustomerGone(Obsolete):
@@ -37,7 +36,6 @@ def lock(customer_id: int) -> Customer:
     return found[0]
 
 
-@prepared
 def _locked(customer_id: int) -> QuerySet[Customer]:
     return Customer.objects.select_for_update(no_key=True).filter(pk=customer_id, erasing_since=None)
 

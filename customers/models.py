@@ -16,6 +16,8 @@ class Customer(models.Model):
     language = models.CharField(_("language"), max_length=2, choices=Language, blank=True)
     is_guest = models.BooleanField(_("guest"), default=False)
     memory_enabled = models.BooleanField(_("memory on"), default=True)
+    # Counts each masking, deletion or forgetting, so that a turn can tell that one overtook it.
+    withdrawals = models.PositiveIntegerField(default=0, editable=False)
     notice_seen_at = models.DateTimeField(_("privacy notice seen"), null=True, blank=True)
     legal_hold = models.CharField(_("reason for a legal hold"), max_length=300, blank=True)
     erasing_since = models.DateTimeField(_("being erased since"), null=True, blank=True)

@@ -14,7 +14,6 @@ from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
 from customers.models import Customer, Token
-from jobs.prepared import prepared
 
 GUEST_DAYS = 30
 
@@ -41,7 +40,6 @@ def find(secret: str) -> Token | None:
     return next(iter(_with_digest(_digest(secret), timezone.now())), None)
 
 
-@prepared
 def _with_digest(digest: str, now: datetime) -> QuerySet[Token]:
     return usable(now).select_related("customer").filter(digest=digest)
 

@@ -1,16 +1,13 @@
-"""Declaring background work, and asking for it."""
+"""The base classes of every Celery task, and how work is asked for."""
 
 import logging
 import time
 import uuid
-from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
 from typing import Any
 
-from celery import current_app, shared_task
-from celery.schedules import crontab
+from celery import Task, current_app
 from django.db import close_old_connections, transaction
 from django.utils import timezone
 from kombu.exceptions import OperationalError
@@ -20,61 +17,72 @@ from jobs import runner
 from jobs.models import Job
 
 BROKER_REST_SECONDS = 3
-SCHEDULE: dict[str, dict[str, Any]] = {}
-KINDS: dict[str, "JobKind"] = {}
 logger = logging.getLogger(__name__)
 _broker_failed_at = float("-inf")
 
 
-@dataclass(frozen=True)
-class JobKind:
-    name: str
-    handler: Callable[[str], object]
-    max_attempts: int
+class TaskFailed(Exception):
+    """What Celery sees of a failure. The real exception's text may quote a customer."""
 
-    def __call__(self, ref: object) -> None:
-        self.handler(str(ref))
+
+class PeriodicTask(Task):
+    """On the schedule in config/celery.py. Runs can overlap, so it is idempotent or only enqueues jobs."""
+
+    typing = False
+
+    def __call__(self, *args: Any) -> None:
+        try:
+            return self.work(*args)
+        except TaskFailed:
+            raise
+        except Exception as error:
+            logger.exception("%s failed", self.name)
+            failure = type(error).__name__
+        finally:
+            if not (self.request.called_directly or self.request.is_eager):
+                close_old_connections()
+        raise TaskFailed(failure)
+
+    def work(self, *args: Any) -> None:
+        self.run(*args)
+
+
+class JobTask(PeriodicTask):
+    """An idempotent function that brings one thing, named by an id, up to date. Celery carries its row's id."""
+
+    max_attempts = 6
 
     def enqueue(self, ref: object = "", *, customer_id: int | None = None, delay: float = 0) -> None:
-        """Requests for one `ref` merge into one row; one made while it runs makes it run again."""
-        due_at = timezone.now() + timedelta(seconds=delay)
-        row = Job(kind=self.name, ref=str(ref), customer_id=customer_id, request=uuid.uuid4(), due_at=due_at)
-        Job.objects.bulk_create(
-            [row],
-            update_conflicts=True,
-            unique_fields=["kind", "ref"],
-            update_fields=["request", "due_at", "attempts", "parked"],
-        )
-        if not delay:
-            transaction.on_commit(partial(send, self.name, row.pk))
+        enqueue(self.name, ref, customer_id=customer_id, delay=delay)
 
-    def run(self, job_id: int) -> None:
-        if runner.run(job_id, self.handler, self.max_attempts) is runner.Result.ASKED_AGAIN:
+    def work(self, *args: Any) -> None:
+        if self.run_job(*args) is runner.Result.FAILED:
+            raise TaskFailed("It will be retried or parked; see the job's row.")
+
+    def run_job(self, job_id: int) -> runner.Result:
+        result = runner.run(job_id, self.run, self.max_attempts)
+        if result is runner.Result.ASKED_AGAIN:
             send(self.name, job_id)
+        return result
 
 
-def job(name: str, *, max_attempts: int = 6) -> Callable[[Callable[[str], object]], JobKind]:
-    """Makes a Celery task of an idempotent function that brings one thing, named by an id, up to date."""
+def enqueue(name: str, ref: object = "", *, customer_id: int | None = None, delay: float = 0) -> None:
+    """Requests for one `ref` merge into one row; one made while it runs makes it run again."""
+    due_at = timezone.now() + timedelta(seconds=delay)
+    row = Job(kind=name, ref=str(ref), customer_id=customer_id, request=uuid.uuid4(), due_at=due_at)
+    Job.objects.bulk_create(
+        [row],
+        update_conflicts=True,
+        unique_fields=["kind", "ref"],
+        update_fields=["request", "due_at", "attempts", "parked"],
+    )
+    if not delay:
+        transaction.on_commit(partial(send, name, row.pk))
 
-    def declare(handler: Callable[[str], object]) -> JobKind:
-        KINDS[name] = kind = JobKind(name, handler, max_attempts)
-        _declare_task(name, kind.run)
-        return kind
 
-    return declare
-
-
-def periodic(when: float | crontab) -> Callable[[Callable[[], Any]], Callable[[], Any]]:
-    """Runs a function on the schedule. Runs can overlap, so it is idempotent or only enqueues jobs."""
-
-    def declare(function: Callable[[], Any]) -> Callable[[], Any]:
-        name = f"{function.__module__}.{function.__name__}"
-        options = {} if isinstance(when, crontab) else {"expires": max(when * 2, 30)}
-        SCHEDULE[name] = {"task": name, "schedule": when, "options": options}
-        _declare_task(name, function)
-        return function
-
-    return declare
+def run_here(row: Job) -> None:
+    """Runs a job in this process, without a worker."""
+    current_app.tasks[row.kind].run_job(row.pk)
 
 
 def send(kind: str, job_id: int) -> None:
@@ -94,15 +102,3 @@ def send(kind: str, job_id: int) -> None:
 def retry(job_ids: list[int]) -> int:
     """Gives parked jobs a fresh start."""
     return Job.objects.filter(pk__in=job_ids, parked=True).update(parked=False, attempts=0, due_at=timezone.now())
-
-
-def _declare_task(name: str, function: Callable[..., object]) -> None:
-    def task(*args: int) -> None:
-        try:
-            function(*args)
-        except Exception:  # Celery would log the exception's text, which may quote a customer
-            logger.exception("%s failed", name)
-        finally:
-            close_old_connections()
-
-    shared_task(name=name, typing=False)(task)

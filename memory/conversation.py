@@ -7,7 +7,6 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from customers.models import Customer
-from jobs.prepared import prepared
 from memory import catalogue, editing, forgetting, grammar, learning, questions, quoting, review
 from memory.extraction import clauses, extract
 from memory.facts import Fact
@@ -86,7 +85,6 @@ def _told(message: Message) -> MemoryAnswer | None:
     return MemoryAnswer("held") if stated else None
 
 
-@prepared
 def _evidence(message_id: int) -> QuerySet[Evidence]:
     return Evidence.objects.filter(message=message_id).exclude(key="").select_related("memory").order_by("pk")
 

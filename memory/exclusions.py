@@ -9,7 +9,6 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from customers.models import Customer
-from jobs.prepared import prepared
 from memory import grammar
 from memory.models import Evidence, MemoryCandidate, Statement, UserMemory
 from sessions_app.models import Message
@@ -42,7 +41,6 @@ def of(customer: Customer | int) -> Exclusions:
     )
 
 
-@prepared
 def _marks(customer_id: int) -> QuerySet[Evidence, tuple[Any, ...]]:
     same_key = {"customer": customer_id, "key": OuterRef("key")}
     planned = MemoryCandidate.objects.filter(reason=MemoryCandidate.Reason.PLANNED, **same_key)

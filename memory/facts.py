@@ -11,7 +11,6 @@ from django.db.models.functions import Least
 from django.utils import timezone
 
 from customers.models import Customer
-from jobs.prepared import prepared
 from memory import grammar, learning
 from memory.catalogue import label, split
 from memory.models import MemorySummary, PastValue, Statement, UserMemory
@@ -62,7 +61,6 @@ def current(customer: Customer, session: Session | None = None) -> list[Fact]:
     return [Fact.of(memory) for memory in _usable(customer.pk, session.pk if session else None, timezone.now())]
 
 
-@prepared
 def _usable(customer_id: int, session_id: UUID | None, now: datetime) -> QuerySet[UserMemory]:
     memories = UserMemory.objects.usable(customer_id, session_id, now).defer("vector")
     return memories.order_by("-hard", "-importance", "-confirmed_at", "pk")

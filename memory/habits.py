@@ -4,7 +4,6 @@ from statistics import median
 
 from django.db.models import QuerySet
 
-from jobs.prepared import prepared
 from language import lexical
 from memory import conflicts
 from memory.extraction import Candidate
@@ -18,7 +17,7 @@ BRIEF_BYTES, DETAILED_BYTES = 20, 160  # in UTF-8 a Chinese character weighs abo
 
 def notice(latest: Message) -> bool:
     """Whether the messages up to `latest` showed a habit that was not known."""
-    texts = _texts(latest.customer_id, latest.pk)
+    texts = list(_texts(latest.customer_id, latest.pk))
     habits = {
         name: value for name, value in (("language", _language(texts)), ("writing_style", _style(texts))) if value
     }
@@ -41,7 +40,6 @@ def notice(latest: Message) -> bool:
     return bool(new)
 
 
-@prepared
 def _texts(customer_id: int, latest_id: int) -> QuerySet[Message, str]:
     said = Message.objects.filter(customer=customer_id, role=Message.Role.CUSTOMER, pk__lte=latest_id)
     usable = said.exclude(evidence__state__in=[Evidence.State.WITHDRAWN, Evidence.State.UNUSED])

@@ -3,6 +3,7 @@
 from datetime import datetime
 from functools import lru_cache
 
+from celery import shared_task
 from django.conf import settings
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
@@ -10,8 +11,7 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from customers import identity
-from jobs.prepared import prepared
-from jobs.queue import job
+from jobs.queue import JobTask
 from language import llm
 from memory import conflicts, corrections, editing, grammar, habits
 from memory.extraction import Candidate, extract, model, rules
@@ -57,12 +57,12 @@ def keep_verbatim(message: Message) -> None:
                 editing.publish(message.customer_id)
 
 
-@job("memory.learn")
+@shared_task(base=JobTask, name="memory.learn")
 def learn(customer_id: str) -> None:
     catch_up(int(customer_id))
 
 
-@job("memory.ask_model", max_attempts=3)
+@shared_task(base=JobTask, name="memory.ask_model", max_attempts=3)
 def ask_model(message_id: str) -> None:
     """Adds what the LLM finds in a message and the rules did not. If the LLM is down, the rules' findings stand."""
     usable = Message.objects.filter(pk=message_id).exclude(evidence__state__in=["withdrawn", "unused"])
@@ -81,7 +81,6 @@ def ask_model(message_id: str) -> None:
             editing.publish(message.customer_id)
 
 
-@prepared
 def _unread(customer_id: int) -> QuerySet[Message]:
     read = Coalesce(MemoryProgress.objects.filter(pk=customer_id).values("learnt_up_to"), 0)
     messages = Message.objects.filter(customer=customer_id, role=Message.Role.CUSTOMER, pk__gt=read)

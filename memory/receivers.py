@@ -13,8 +13,7 @@ from customers import identity
 from customers.models import Customer
 from customers.signals import guest_merged, memory_switched_off
 from jobs.models import Job
-from jobs.prepared import prepared
-from memory import editing, exclusions, guests, learning, summaries, tombstones, work
+from memory import editing, exclusions, guests, learning, summaries, tasks, tombstones
 from memory.models import Category, CategoryPolicy, Evidence
 from sessions_app.models import Message, Session
 from sessions_app.signals import messages_stored, session_ended, sessions_expiring
@@ -36,7 +35,7 @@ def learn_from(session: Session, messages: list[Message], **signal: Any) -> None
 
 @receiver(session_ended)
 def migrate_session(session: Session, **signal: Any) -> None:
-    work.migrate.enqueue(session.pk, customer_id=session.customer_id)
+    tasks.migrate.enqueue(session.pk, customer_id=session.customer_id)
 
 
 @receiver(memory_switched_off)
@@ -68,14 +67,13 @@ def list_every_category(app_config: AppConfig, using: str, **signal: Any) -> Non
 def _schedule_summary(session: Session) -> None:
     turns, scheduled = (0, False) if session.imported else _progress(session.pk, str(session.pk))[0]
     if turns % max(settings.MEMORY_SUMMARY_TURNS, 1) == 0:
-        work.migrate.enqueue(session.pk, customer_id=session.customer_id)
+        tasks.migrate.enqueue(session.pk, customer_id=session.customer_id)
     elif not scheduled:
-        work.migrate.enqueue(session.pk, customer_id=session.customer_id, delay=settings.MEMORY_SUMMARY_MINUTES * 60)
+        tasks.migrate.enqueue(session.pk, customer_id=session.customer_id, delay=settings.MEMORY_SUMMARY_MINUTES * 60)
 
 
-@prepared
 def _progress(session_id: UUID, ref: str) -> QuerySet[Session, tuple[int, bool]]:
     """The number of turns, and whether a summary is already asked for."""
     turns = Count("messages", filter=Q(messages__role=Message.Role.CUSTOMER))
-    scheduled = Exists(Job.objects.filter(kind=work.migrate.name, ref=ref))
+    scheduled = Exists(Job.objects.filter(kind=tasks.migrate.name, ref=ref))
     return Session.objects.filter(pk=session_id).values("pk").annotate(turns=turns).values_list("turns", scheduled)

@@ -3,13 +3,14 @@
 from contextlib import suppress
 from functools import partial
 
+from celery import shared_task
 from django.db import transaction
 from django.utils import timezone
 
 from customers import audit, identity
 from customers.models import Customer
 from customers.vault import ledger
-from jobs.queue import job
+from jobs.queue import JobTask
 from privacy import inventory, process_caches, register, sweeping
 from privacy.models import DataRequest, Erasure
 from sessions_app import wakeups
@@ -58,7 +59,7 @@ def replay_ledger() -> int:
     return len(revived)
 
 
-@job("privacy.erase", max_attempts=12)
+@shared_task(base=JobTask, name="privacy.erase", max_attempts=12)
 def erase(receipt_id: str) -> None:
     """Every step can be repeated, so after a crash it simply starts again."""
     receipt = Erasure.objects.filter(pk=receipt_id, finished_at=None).first()
@@ -71,7 +72,7 @@ def erase(receipt_id: str) -> None:
     _finish(receipt, verified)
 
 
-@job("privacy.empty_caches")
+@shared_task(base=JobTask, name="privacy.empty_caches")
 def empty_caches(_ref: str) -> None:
     process_caches.empty_everywhere()
 

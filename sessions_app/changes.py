@@ -7,7 +7,6 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from customers import identity
-from jobs.prepared import prepared
 from sessions_app import hot, wakeups
 from sessions_app.models import Message, Session
 
@@ -26,7 +25,6 @@ def reread(session: Session) -> None:
     vars(session).update(rows[0])
 
 
-@prepared
 def _columns(pk: UUID, customer_id: int) -> QuerySet[Session, dict[str, Any]]:
     return Session.objects.filter(pk=pk, customer=customer_id).values(*_FIELDS)
 

@@ -10,7 +10,6 @@ from django.utils import timezone
 
 from customers import identity
 from customers.models import Customer
-from jobs.prepared import prepared
 from sessions_app import changes, signals, transitions
 from sessions_app.models import Session, SessionState
 from sessions_app.state import State
@@ -38,7 +37,6 @@ def find(session_id: UUID) -> Session | None:
     return session
 
 
-@prepared
 def _with_customer(session_id: UUID) -> QuerySet[Session]:
     return Session.objects.select_related("customer").filter(pk=session_id, customer__erasing_since=None)
 

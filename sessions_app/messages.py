@@ -7,7 +7,6 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from jobs.prepared import prepared
 from sessions_app import changes, signals
 from sessions_app.models import Message, Session
 from shop.masking import mask
@@ -39,12 +38,10 @@ def append_locked(
     return message
 
 
-@prepared
 def pending(session_id: UUID) -> QuerySet[Message]:
     """The first messages whose turn has not finished."""
     return Message.objects.filter(session=session_id, pending=True).order_by("pk")[:20]
 
 
-@prepared
 def _sent_as(session_id: UUID, client_id: str) -> QuerySet[Message]:
     return Message.objects.filter(session=session_id, client_id=client_id).exclude(client_id="")  # as the index does

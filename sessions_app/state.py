@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from shop.items import Line
+
 Status = Literal["initial", "consulting", "after_sale", "finished"]
 Phase = Literal["opening", "collecting", "acting", "confirming", "closing"]
 Risk = Literal["low", "medium", "high"]
@@ -26,6 +28,7 @@ class Request:
     asked_in: int = 0  # the message's id, which tells two like requests apart
     queued: bool = False  # not started yet, rather than set aside
     offers: int = 0  # how often we have offered to go back to it
+    items: tuple[Line, ...] = ()  # none: not said yet
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,21 @@ class Proposal:
     order_id: str | None
     details: dict[str, str]
     outcome: str
+
+
+@dataclass(frozen=True)
+class Case:
+    """One matter that came up in this visit. The visit's summary keeps it, and the next visit refers to it."""
+
+    intent: str | None  # what was asked for; None while only a fault has been told
+    order_id: str | None = None
+    items: tuple[str, ...] = ()  # their names
+    fault: str = ""  # in the customer's masked words
+    fault_message: int | None = None
+    message: int = 0  # where it first came up
+    ticket: int | None = None
+    outcome: Literal["unfinished", "answered", "done", "refused", "dropped"] = "unfinished"
+    teaches: dict[str, str] = field(default_factory=dict)  # memory keys and values, to keep if staff approve
 
 
 @dataclass(frozen=True)
@@ -69,6 +87,7 @@ class State:
     listed: tuple[str, ...] = ()  # the orders last shown, for "the second one"
     topic: str = ""  # the last question about the shop, for follow-ups
     claim: dict[str, str] = field(default_factory=dict)  # a guest's order number and contact, until both are known
+    cases: tuple[Case, ...] = ()  # oldest first
     upset: bool = False
     misunderstandings: int = 0  # in a row
 

@@ -8,7 +8,6 @@ from django.db import transaction
 from django.db.models import QuerySet
 from pydantic import TypeAdapter
 
-from jobs.prepared import prepared
 from sessions_app import changes
 from sessions_app.models import Session, SessionState, Transition
 from sessions_app.state import TRANSITIONS, State
@@ -36,7 +35,6 @@ def load(session: Session) -> State:
     return from_json(next(iter(_data(session.pk)), {}))
 
 
-@prepared
 def _data(session_id: UUID) -> QuerySet[SessionState, dict[str, Any]]:
     return SessionState.objects.filter(session=session_id).values_list("data", flat=True)
 

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from typing import cast
 from uuid import UUID
 
+from celery import shared_task
 from django.db import transaction
 
 from customers import audit, identity
 from customers.models import Customer
 from customers.vault import references
-from jobs.queue import job
+from jobs.queue import JobTask
 from shop import orders, rules, tickets, webhooks
 from shop.backends import ATTEMPTS_IN_A_DAY, ShopRefused, backend, is_live
 from shop.models import ConfirmedChange, Order, ShopRules, Ticket
@@ -73,7 +74,7 @@ def carry_out(
     return _outcome(confirmed)
 
 
-@job("shop.settle_change", max_attempts=ATTEMPTS_IN_A_DAY)
+@shared_task(base=JobTask, name="shop.settle_change", max_attempts=ATTEMPTS_IN_A_DAY)
 def settle(ref: str) -> None:
     """A write whose answer was lost may have reached the shop. If so finish it, so that no repayment is missed."""
     confirmed = ConfirmedChange.objects.filter(pk=ref, finished=False).first()

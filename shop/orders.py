@@ -12,7 +12,6 @@ from django.db.models import QuerySet
 from customers.models import Customer
 from customers.vault import ledger
 from customers.vault.crypto import keyed_hash
-from jobs.prepared import prepared
 from shop import contacts
 from shop.backends import backend
 from shop.models import GuestAccess, Order
@@ -44,17 +43,13 @@ def _bought_by(customer_id: int) -> QuerySet[Order]:
     return Order.objects.filter(customer=customer_id)
 
 
-_list_bought_by = prepared(_bought_by)
-
-
-@prepared
 def _stored(order_id: int) -> QuerySet[Order]:
     return Order.objects.filter(pk=order_id)
 
 
 def orders_of(customer: Customer) -> list[Order]:
     """Newest first. For a guest, those they have unlocked."""
-    return list(_unlocked_by(customer.pk)) if customer.is_guest else _list_bought_by(customer.pk)
+    return list(readable_by(customer))
 
 
 def fresh(order: Order) -> Order:

@@ -4,15 +4,15 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import timedelta
 
+from celery import shared_task
 from django.conf import settings
 
 from jobs.errors import Permanent
-from jobs.queue import job, periodic
+from jobs.queue import JobTask, PeriodicTask
 from shop import orders
 from shop.backends import ShopRefused, backend, backend_path, is_live
 from shop.models import SyncCursor
 
-EVERY_SECONDS = 300
 # An order can be saved a moment after the time that it is stamped with.
 OVERLAP = timedelta(minutes=1)
 
@@ -30,7 +30,7 @@ def pull(*, everything: bool = False) -> Iterator[Counter[str]]:
         yield counts
 
 
-@job("shop.sync_orders")
+@shared_task(base=JobTask, name="shop.sync_orders")
 def catch_up(_ref: str) -> None:
     try:
         for _ in pull():
@@ -39,7 +39,7 @@ def catch_up(_ref: str) -> None:
         raise Permanent(str(refusal)) from refusal
 
 
-@periodic(EVERY_SECONDS)
+@shared_task(base=PeriodicTask)
 def schedule() -> None:
     if is_live():
         catch_up.enqueue()

@@ -3,6 +3,7 @@
 from typing import Any
 from uuid import UUID
 
+from celery import shared_task
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
@@ -13,7 +14,7 @@ from customers import audit, identity
 from customers.models import Customer
 from customers.vault import references
 from jobs.errors import Permanent
-from jobs.queue import job
+from jobs.queue import JobTask
 from shop import orders, webhooks
 from shop.backends import ATTEMPTS_IN_A_DAY, ShopRefused, backend, is_live
 from shop.masking import mask
@@ -89,7 +90,7 @@ def decide(ticket: Ticket, approve: bool, reason: str, user: User) -> Ticket:
     return ticket
 
 
-@job("shop.fulfil_ticket", max_attempts=ATTEMPTS_IN_A_DAY)
+@shared_task(base=JobTask, name="shop.fulfil_ticket", max_attempts=ATTEMPTS_IN_A_DAY)
 def fulfil(ref: str) -> None:
     """Tell the live back end of an approved refund or address change."""
     ticket = Ticket.objects.filter(pk=ref, status=Ticket.Status.APPROVED).first()

@@ -8,12 +8,13 @@ import time
 from typing import Any
 
 import httpx
+from celery import shared_task
 from django.conf import settings
 from django.utils import timezone
 
 from customers.models import Customer
 from jobs.errors import Permanent
-from jobs.queue import job
+from jobs.queue import JobTask
 from shop.backends import ATTEMPTS_IN_A_DAY
 from shop.models import WebhookDelivery
 
@@ -41,7 +42,7 @@ def signature(key: bytes, message: bytes) -> str:
     return base64.b64encode(hmac.digest(key, message, hashlib.sha256)).decode()
 
 
-@job("shop.deliver_webhook", max_attempts=ATTEMPTS_IN_A_DAY)
+@shared_task(base=JobTask, name="shop.deliver_webhook", max_attempts=ATTEMPTS_IN_A_DAY)
 def deliver(ref: str) -> None:
     delivery = WebhookDelivery.objects.filter(pk=ref).first()
     if delivery is None:

@@ -14,7 +14,7 @@ from rest_framework.test import APIClient
 from customers import identity, tokens
 from customers.models import Customer, Role
 from jobs.models import Job
-from jobs.queue import KINDS
+from jobs.queue import run_here
 from language import embeddings
 from sessions_app import lifecycle
 from tests.live import Server
@@ -101,7 +101,7 @@ def settle(db):
             row = Job.objects.claimable().order_by("due_at", "pk").first()
             if row is None:
                 return
-            KINDS[row.kind].run(row.pk)
+            run_here(row)
             failed = Job.objects.filter(pk=row.pk).exclude(error="").first()
             assert failures or not failed, f"{row.kind} failed with {failed.error}"
         raise AssertionError("the jobs keep asking for each other")

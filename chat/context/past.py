@@ -15,9 +15,8 @@ from chat.context.material import PastTurn, Piece
 from chat.context.models import TopicSummary, TurnNote
 from chat.context.structure import Importance
 from chat.context.summaries import Note
-from chat.context.work import summarise
+from chat.context.tasks import summarise
 from chat.planning import Turn
-from jobs.prepared import prepared
 from memory import exclusions
 from sessions_app.hot import Said
 from sessions_app.models import Message
@@ -149,12 +148,10 @@ class Past:
         return Piece(f"topic:{topic}", f"{topic}: {text}", f"{topic}: discussed earlier. {numbers}")
 
 
-@prepared
 def _summaries(session_id: UUID) -> QuerySet[TopicSummary]:
     return TopicSummary.objects.filter(session=session_id).order_by("-last_id")[:SUMMARIES_READ]
 
 
-@prepared
 def _recent_notes_and_requests(session_id: UUID, since: int) -> QuerySet[TurnNote, tuple[Any, ...]]:
     """A request is kept in view however old it is."""
     mine = TurnNote.objects.filter(session=session_id)
@@ -163,7 +160,6 @@ def _recent_notes_and_requests(session_id: UUID, since: int) -> QuerySet[TurnNot
     return TurnNote.objects.filter(pk__in=wanted[0].union(wanted[1])).order_by("pk").values_list(*Note._fields)
 
 
-@prepared
 def _notes_before(session_id: UUID, topic: str, since: int) -> QuerySet[TurnNote, tuple[Any, ...]]:
     rows = TurnNote.objects.filter(session=session_id, topic=topic, pk__lt=since).order_by("-pk")
     return rows.values_list(*Note._fields, "message__text", "reply__text")[:TOPIC_NOTES]

@@ -14,7 +14,7 @@ from chat.replay.scripts import Dialogue, Purchase, Step
 from customers import identity
 from customers.vault import references
 from jobs.models import Job
-from jobs.queue import KINDS
+from jobs.queue import run_here
 from sessions_app import lifecycle, transitions
 from shop import orders
 from shop.models import Order, Ticket
@@ -99,7 +99,7 @@ class Performance:
 
 def run_due_jobs() -> None:
     while row := Job.objects.claimable().order_by("due_at", "pk").first():
-        KINDS[row.kind].run(row.pk)
+        run_here(row)
 
 
 def _mentions(reply: str, word: str) -> bool:

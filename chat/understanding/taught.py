@@ -10,7 +10,6 @@ from django.db.models import Count, Max, QuerySet, Value
 from chat.understanding import classifier
 from chat.understanding.classifier import Classifier
 from chat.understanding.models import TaughtPhrase
-from jobs.prepared import prepared
 from language import embeddings
 
 MOST_PHRASES = 500
@@ -42,7 +41,6 @@ def corrections(base: Classifier, texts: Sequence[str], vectors: np.ndarray | No
     return Texts([classifier.grams(text) for text in texts], vectors).likeness(phrases) @ weights
 
 
-@prepared
 def _version() -> QuerySet[TaughtPhrase, tuple[int, object]]:
     whole_table = TaughtPhrase.objects.order_by().annotate(group=Value(1)).values("group")
     return whole_table.annotate(count=Count("pk"), changed=Max("updated_at")).values_list("count", "changed")

@@ -1,5 +1,6 @@
 """Sentence embeddings, from a local model or an endpoint. With no model at hand, every vector is None."""
 
-from language.embeddings.provider import embed, embed_one, forget_cached, model_name, prepare
+from language.embeddings.base import Encoded
+from language.embeddings.provider import embed, embed_one, encode, forget_cached, model_name, prepare
 
-__all__ = ["embed", "embed_one", "forget_cached", "model_name", "prepare"]
+__all__ = ["Encoded", "embed", "embed_one", "encode", "forget_cached", "model_name", "prepare"]

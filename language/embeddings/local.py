@@ -16,7 +16,7 @@ import numpy as np
 from filelock import FileLock
 from tokenizers import Tokenizer
 
-from language.embeddings.base import ModelUnavailable
+from language.embeddings.base import Encoded, ModelUnavailable
 from language.embeddings.conversion import NEEDED_FILES, OPTIONAL_FILES, convert
 
 BATCH_TOKENS = 384  # The encoder keeps the working memory of its largest batch.
@@ -46,7 +46,7 @@ class LocalModel:
                 raise ModelUnavailable(f"it could not be fetched or read ({error})") from error
         self._loaded()
 
-    def encode(self, texts: Sequence[str]) -> np.ndarray:
+    def encode(self, texts: Sequence[str]) -> list[Encoded]:
         return self._loaded().encode(texts)
 
     def _convert_once(self) -> None:
@@ -97,19 +97,22 @@ class _Runner:
         self.encoder = ctranslate2.Encoder(str(folder), inter_threads=REPLICAS, intra_threads=1)
         self.lanes = ThreadPoolExecutor(LANES, "embedding")
 
-    def encode(self, texts: Sequence[str]) -> np.ndarray:
-        tokens = [self.tokenizer.encode(text).ids for text in texts]
+    def encode(self, texts: Sequence[str]) -> list[Encoded]:
+        encodings = [self.tokenizer.encode(text) for text in texts]
+        tokens = [each.ids for each in encodings]
         longest_first = np.argsort([-len(ids) for ids in tokens])  # Texts of like length need little padding.
         batches = list(_batches([tokens[place] for place in longest_first]))
         done = self.lanes.map(self._forward, batches) if len(batches) > 1 else map(self._forward, batches)
-        return np.array([row for rows in done for row in rows])[np.argsort(longest_first)]
+        states = dict(zip(longest_first.tolist(), (each for batch in done for each in batch), strict=True))
+        return [
+            Encoded(states[place][: 1 if self.first_token else None].mean(axis=0), states[place], each.offsets)
+            for place, each in enumerate(encodings)
+        ]
 
     def _forward(self, batch: list[list[int]]) -> list[np.ndarray]:
         output = self.encoder.forward_batch(batch)
         states = np.asarray(output.last_hidden_state)
-        return [
-            rows[: 1 if self.first_token else len(ids)].mean(axis=0) for rows, ids in zip(states, batch, strict=True)
-        ]
+        return [rows[: len(ids)].copy() for rows, ids in zip(states, batch, strict=True)]
 
 
 def _batches(longest_first: list[list[int]]) -> Iterator[list[list[int]]]:

@@ -3,24 +3,26 @@
 import hashlib
 import logging
 import threading
-from collections import OrderedDict
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from cachetools import LRUCache
 from django.conf import settings
 
-from language.embeddings.base import Model, ModelUnavailable
+from language.embeddings.base import Encoded, Model, ModelUnavailable
 from language.embeddings.local import LocalModel
 from language.embeddings.remote import RemoteModel
 
 logger = logging.getLogger(__name__)
 
-RECENT_VECTORS = 512
+RECENT_TOKENS = 8192  # 1.5 kB each
+TEXTS_AT_ONCE = 256
 
 _lock = threading.Lock()
 _models: dict[tuple[str, ...], Model] = {}
-_recent: OrderedDict[bytes, np.ndarray] = OrderedDict()
+_recent: LRUCache[bytes, Encoded] = LRUCache(RECENT_TOKENS, getsizeof=lambda each: max(len(each.offsets), 8))
 _reported: dict[str, str] = {}
 
 
@@ -44,32 +46,37 @@ def prepare() -> bool:
 
 def embed(texts: Sequence[str]) -> np.ndarray | None:
     """A unit float32 row for each text, or None while there is no model."""
+    rows = []
+    for start in range(0, max(len(texts), 1), TEXTS_AT_ONCE):
+        if (encoded := encode(texts[start : start + TEXTS_AT_ONCE], keep=False)) is None:
+            return None
+        rows += [each.vector for each in encoded]
+    return np.stack(rows) if rows else np.empty((0, 0), dtype=np.float32)
+
+
+def embed_one(text: str) -> np.ndarray | None:
+    """The vector of a message, which is read-only and kept a while."""
+    encoded = encode([text])
+    return encoded[0].vector if encoded else None
+
+
+def encode(texts: Sequence[str], *, keep: bool = True) -> list[Encoded] | None:
+    """Vectors with token states. With `keep`, they are held a while, so that all who read a message share one pass."""
     if (model := _configured()) is None:
         return None
-    if not texts:
-        return np.empty((0, 0), dtype=np.float32)
-    known = [_recent.get(_key(model, text)) for text in texts]
-    missing = list(dict.fromkeys(text for text, row in zip(texts, known, strict=True) if row is None))
+    with _lock:
+        known = {text: found for text in texts if (found := _recent.get(_key(model, text)))}
+    missing = [text for text in dict.fromkeys(texts) if text not in known]
     try:
         fresh = dict(zip(missing, _encode(model, missing), strict=True)) if missing else {}
     except ModelUnavailable as error:
         _report(model, error)
         return None
-    return np.stack([fresh[text] if row is None else row for text, row in zip(texts, known, strict=True)])
-
-
-def embed_one(text: str) -> np.ndarray | None:
-    """Like `embed`, but the read-only vector is kept a while, so that all who read one message share the work."""
-    if (model := _configured()) is None or (rows := embed([text])) is None:
-        return None
-    vector, key = rows[0], _key(model, text)
-    vector.flags.writeable = False
-    with _lock:
-        _recent[key] = vector
-        _recent.move_to_end(key)
-        if len(_recent) > RECENT_VECTORS:
-            _recent.popitem(last=False)
-    return vector
+    if keep:
+        with _lock:
+            _recent.update({_key(model, text): each for text, each in fresh.items()})
+    known |= fresh
+    return [known[text] for text in texts]
 
 
 def forget_cached() -> None:
@@ -89,10 +96,16 @@ def _configured() -> Model | None:
         return _models[choice]
 
 
-def _encode(model: Model, texts: list[str]) -> np.ndarray:
-    rows = model.encode([text.encode(errors="replace").decode() for text in texts])  # No lone surrogates.
+def _encode(model: Model, texts: list[str]) -> list[Encoded]:
+    encoded = model.encode([text.encode(errors="replace").decode() for text in texts])  # No lone surrogates.
     _reported.pop(model.name, None)
-    return (rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9)).astype(np.float32)
+    return [replace(each, vector=_unit(each.vector)) for each in encoded]
+
+
+def _unit(vector: np.ndarray) -> np.ndarray:
+    unit = (vector / max(float(np.linalg.norm(vector)), 1e-9)).astype(np.float32)
+    unit.flags.writeable = False
+    return unit
 
 
 def _key(model: Model, text: str) -> bytes:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import httpx
 import numpy as np
 
-from language.embeddings.base import ModelUnavailable
+from language.embeddings.base import Encoded, ModelUnavailable
 
 BATCH = 10  # DashScope takes no more in one request.
 MAX_CHARACTERS = 500  # Many models refuse more than 512 tokens, and a Chinese character is about one.
@@ -27,11 +27,11 @@ class RemoteModel:
         self._resting_until = 0.0
         self.encode(["hello"])
 
-    def encode(self, texts: Sequence[str]) -> np.ndarray:
+    def encode(self, texts: Sequence[str]) -> list[Encoded]:
         if time.monotonic() < self._resting_until:
             raise ModelUnavailable(self._failure)
         try:
-            return np.concatenate([self._request(texts[at : at + BATCH]) for at in range(0, len(texts), BATCH)])
+            return [Encoded(row) for at in range(0, len(texts), BATCH) for row in self._request(texts[at : at + BATCH])]
         except httpx.HTTPStatusError as error:
             self._failure = f"the endpoint answered {error.response.status_code}"
         except (httpx.HTTPError, httpx.InvalidURL) as error:

@@ -5,7 +5,7 @@ from django.dispatch import receiver
 from customers.models import Customer
 from customers.signals import guest_merged, memory_switched_off
 from memory.recall.models import MessageVector
-from memory.recall.work import request_indexing
+from memory.recall.tasks import request_indexing
 from memory.signals import memory_changed
 from sessions_app.models import Message, Session
 from sessions_app.signals import messages_stored, session_ended

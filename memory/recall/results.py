@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 from django.db.models import QuerySet
 
 from customers.models import Customer
-from jobs.prepared import prepared
 from memory.models import MemorySummary, UserMemory
 from memory.recall.corpus import FACT, KINDS, MESSAGE, ROLES, SUMMARY
 from memory.recall.scoring import Scores
@@ -68,13 +67,11 @@ def _notes(customer: Customer, keys: Sequence[Key]) -> dict[Key, Content]:
     return contents
 
 
-@prepared
 def _summaries(customer_id: int, ids: list[int]) -> QuerySet[MemorySummary, tuple[int, str, list[int]]]:
     summaries = MemorySummary.objects.of(customer_id).filter(pk__in=ids).exclude(text="")
     return summaries.values_list("pk", "text", "source_ids")
 
 
-@prepared
 def _messages(customer_id: int, ids: list[int]) -> QuerySet[Message, tuple[int, str, str]]:
     return Message.objects.filter(customer=customer_id, pk__in=ids).values_list("pk", "text", "external_id")
 

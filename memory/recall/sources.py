@@ -9,7 +9,6 @@ from django.db.models import Max, QuerySet, Subquery, Sum
 from django.utils import timezone
 
 from customers.models import Customer
-from jobs.prepared import prepared
 from language import embeddings
 from memory import decay
 from memory.models import MemoryProgress, MemorySummary, UserMemory
@@ -37,7 +36,6 @@ def stamp(customer: Customer) -> Stamp:
     return Stamp(last_message or 0, int(sum_of_ids or 0), last_vector or 0, revision, embeddings.model_name())
 
 
-@prepared
 def _stamp(customer_id: int) -> QuerySet[Customer, tuple[Any, ...]]:
     last_vector = MessageVector.objects.filter(customer=customer_id).order_by("-pk").values("pk")[:1]
     revision = MemoryProgress.objects.filter(pk=customer_id).values("revision")
@@ -59,7 +57,6 @@ def messages(customer: Customer, until: Stamp, since: Stamp | None = None) -> li
     ]
 
 
-@prepared
 def _changed(customer_id: int, after_message: int, after_vector: int, until: int) -> QuerySet[Message, tuple[Any, ...]]:
     stored = Message.objects.filter(customer=customer_id, pk__gt=after_message).values("pk")
     embedded = MessageVector.objects.filter(customer=customer_id, pk__gt=after_vector).values("message")

@@ -6,7 +6,6 @@ from functools import lru_cache
 import numpy as np
 from django.db.models import Count, Max, Q, QuerySet, Value
 
-from jobs.prepared import prepared
 from language import embeddings, lexical
 from language.ranking import TermIndex
 from shop.articles import nearest
@@ -41,7 +40,6 @@ def current() -> Library:
     return _read(model, _stamp(model)[0])
 
 
-@prepared
 def _stamp(model: str) -> QuerySet[Passage, tuple[object, ...]]:
     """An edit replaces an article's passages, so these figures move with every change."""
     figures = {"all": Count("pk"), "last": Max("pk"), "edited": Max("article__updated_at")}

@@ -7,7 +7,7 @@ from django.dispatch import receiver
 from language.lexical import language_of
 from shop.articles import passages
 from shop.articles.models import Article, Passage
-from shop.articles.work import embed_passages
+from shop.articles.tasks import embed_passages
 
 
 @receiver(pre_save, sender=Article)

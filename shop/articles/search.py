@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 from django.db.models import QuerySet
 
-from jobs.prepared import prepared
 from language import embeddings, lexical, ranking
 from shop.articles import library
 from shop.articles.models import Passage
@@ -64,7 +63,6 @@ def _hits(shelf: library.Library, scores: np.ndarray, articles: list[int]) -> li
     return [_hit(passages[pk], score) for pk, score in best.items() if pk in passages]
 
 
-@prepared
 def _passages(ids: list[int]) -> QuerySet[Passage]:
     return Passage.objects.select_related("article").defer("vector").filter(pk__in=ids)
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from chat import turn, work
+from chat import recovery, turn
 from config.logs import DiscreetFormatter
 from sessions_app import handoff, messages
 from sessions_app.models import Message, Session
@@ -105,11 +105,11 @@ def test_a_turn_cut_off_by_a_crash_is_resumed(session, settle):
         session, "customer", "hello", pending=True, created_at=timezone.now() - timedelta(minutes=1)
     )
     Session.objects.update(leased_until=timezone.now() + timedelta(seconds=5))
-    work.find_abandoned_turns()
+    recovery.find_abandoned_turns()
     settle()
     assert not Message.objects.filter(reply_to=message).exists()
     Session.objects.update(leased_until=timezone.now() - timedelta(seconds=1))
-    work.find_abandoned_turns()
+    recovery.find_abandoned_turns()
     settle()
     assert Message.objects.filter(reply_to=message).count() == 1
 

@@ -2,7 +2,7 @@ import pytest
 from django.db import connection
 
 from language import embeddings
-from shop.articles import demo, nearest, work
+from shop.articles import demo, nearest, tasks
 from shop.articles.models import Article
 from shop.articles.search import search
 from tests.embedding_endpoint import embedding_endpoint
@@ -64,9 +64,9 @@ def test_a_model_of_another_size_takes_over_without_a_gap(wrapping, settle, sett
     settle()
     with embedding_endpoint(settings):
         assert titles("gift wrapping")[0] == wrapping.title
-        work.catch_up()
+        tasks.catch_up()
         settle()
-        assert not work.unembedded().exists()
+        assert not tasks.unembedded().exists()
         assert titles("gift wrapping")[0] == wrapping.title
 
 

@@ -5,7 +5,7 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
-from chat.console import duty, work
+from chat.console import duty, tasks
 from chat.console.models import CannedReply, Note
 from chat.traces.models import Trace
 from customers.models import AuditEvent, Customer
@@ -178,7 +178,7 @@ def test_a_customer_kept_waiting_is_told_once_what_to_expect(staff, waiting, set
     patient, recent = waiting(), waiting()
     Session.objects.filter(pk=patient.pk).update(handed_off_at=timezone.now() - timedelta(minutes=6))
     for _ in range(2):
-        work.reassure_waiting_customers()
+        tasks.reassure_waiting_customers()
     assert len(said(recent)) == 1
     [(_, notice)] = said(patient)[1:]
     assert news in notice

@@ -1,6 +1,7 @@
 """Walks every admin page, action and API route as every role, against who_may.txt."""
 
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from urllib.parse import parse_qs
 
@@ -44,13 +45,17 @@ def rules_of(kind, *words):
     ]
 
 
-LINES = [line.split() for line in Path(__file__).with_name("who_may.txt").read_text().splitlines()]
+TABLES = sorted(Path(__file__).parents[1].glob("*/who_may.txt"))
+LINES = [line.split() for line in "\n".join(map(Path.read_text, TABLES)).splitlines()]
 RULES = [rule for words in LINES if words and words[0] != "#" for rule in rules_of(*words)]
 
 
 @pytest.fixture
 def rows(db):
-    return sample.make()
+    made = sample.make()
+    for path in sorted(Path(__file__).parents[1].glob("*/sample_rows.py")):
+        made |= import_module(f"tests.{path.parent.name}.sample_rows").make(made)
+    return made
 
 
 @pytest.fixture

@@ -4,7 +4,8 @@ import pytest
 from django.db import transaction
 from django.utils import timezone
 
-from jobs import queue, work
+from config.celery import SCHEDULE, app
+from jobs import queue, tasks
 from jobs.errors import Obsolete, Permanent
 from jobs.models import Job
 
@@ -14,8 +15,10 @@ pytestmark = pytest.mark.django_db
 @pytest.fixture
 def declare(monkeypatch):
     def make(handler, max_attempts=3):
-        kind = queue.JobKind("test.job", handler, max_attempts)
-        monkeypatch.setitem(queue.KINDS, kind.name, kind)
+        kind = queue.JobTask()
+        kind.name, kind.run, kind.max_attempts = "test.job", handler, max_attempts
+        kind.bind(app)
+        monkeypatch.setitem(app.tasks, kind.name, kind)
         return kind
 
     return make
@@ -34,8 +37,8 @@ def test_requests_for_one_thing_merge_and_a_second_delivery_does_nothing(declare
     kind.enqueue(7)
     kind.enqueue(7)
     row = Job.objects.get()
-    kind.run(row.pk)
-    kind.run(row.pk)
+    kind(row.pk)
+    kind(row.pk)
     assert runs == ["7"]
     assert not Job.objects.exists()
 
@@ -96,12 +99,25 @@ def test_a_job_that_keeps_killing_its_worker_is_parked(declare, settle):
 
 def test_the_sweep_sends_what_was_missed_or_held_by_a_dead_worker(declare, monkeypatch):
     kind, sent, now = declare(print), [], timezone.now()
-    monkeypatch.setattr(work, "send", lambda name, pk: sent.append(Job.objects.get(pk=pk).ref))
+    monkeypatch.setattr(tasks, "send", lambda name, pk: sent.append(Job.objects.get(pk=pk).ref))
     for ref in ("missed", "dead", "running"):
         kind.enqueue(ref)
     kind.enqueue("later", delay=60)
     Job.objects.filter(ref="dead").update(leased_until=now - timedelta(seconds=1))
     Job.objects.filter(ref="running").update(leased_until=now + timedelta(seconds=60))
-    work.sweep()
-    work.sweep()
+    tasks.sweep()
+    tasks.sweep()
     assert sorted(sent) == ["dead", "missed"]
+
+
+def test_celery_sees_a_failure_without_its_text(declare):
+    kind = declare(failing(ValueError("I live in Porto")))
+    kind.enqueue(1)
+    result = kind.apply([Job.objects.get().pk])
+    assert result.state == "FAILURE"
+    assert "Porto" not in result.traceback
+
+
+def test_the_schedule_names_every_periodic_task():
+    periodic = {name for name, task in app.tasks.items() if type(task).__base__ is queue.PeriodicTask}
+    assert periodic == set(SCHEDULE)

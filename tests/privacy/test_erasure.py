@@ -125,7 +125,7 @@ def test_the_scan_finds_a_table_that_nobody_declared(person, monkeypatch):
     monkeypatch.delitem(registry.holdings, Ticket)
     receipt = erasure.begin(person, actor=None)
     with pytest.raises(sweeping.Incomplete, match=r"shop\.ticket\.customer, shop\.ticket\.session_id"):
-        erasure.erase(receipt.pk)
+        erasure.erase.run(str(receipt.pk))
     assert Erasure.objects.get().finished_at is None
 
 

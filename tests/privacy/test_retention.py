@@ -4,11 +4,11 @@ import pytest
 from django.utils import timezone
 
 from chat.portal import signing_in
+from config.celery import SCHEDULE
 from customers import identity
 from customers.models import AuditEvent, Customer
 from customers.vault.models import VaultEntry
-from jobs.queue import SCHEDULE
-from privacy import register, retention, work
+from privacy import register, retention, tasks
 from privacy.models import DataRequest, RetentionPeriod
 from sessions_app import lifecycle
 from sessions_app.models import Message, Session
@@ -24,14 +24,14 @@ def days_pass(monkeypatch, settle):
         settle()
         later = timezone.now() + timedelta(days=days)
         monkeypatch.setattr(timezone, "now", lambda: later)
-        work.schedule_retention()
+        tasks.schedule_retention()
         settle()
 
     return wait
 
 
 def test_chats_go_on_schedule_with_the_values_that_only_they_mention(person, days_pass):
-    assert "privacy.work.schedule_retention" in SCHEDULE
+    assert "privacy.tasks.schedule_retention" in SCHEDULE
     days_pass(729)
     assert Message.objects.count() == 2
     days_pass(2)

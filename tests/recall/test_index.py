@@ -10,7 +10,7 @@ from customers.models import Customer
 from language import embeddings
 from memory import editing
 from memory.models import UserMemory
-from memory.recall import indexing, snapshots, work
+from memory.recall import indexing, snapshots, tasks
 from memory.recall.models import MessageVector
 from memory.recall.search import recall
 from sessions_app.models import Message
@@ -64,7 +64,7 @@ def test_vectors_are_filled_in_once_there_is_a_model(past, found, settle, settin
     with pytest.raises(CommandError, match="EMBEDDING_MODEL"):
         call_command("reindex")
     settings.EMBEDDING_MODEL = model
-    work.catch_up()
+    tasks.catch_up()
     settle()
     assert found(IN_CHINESE) == [KETTLE]
 

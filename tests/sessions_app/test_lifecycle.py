@@ -5,7 +5,7 @@ import pytest
 from django.core.cache import cache
 from django.utils import timezone
 
-from sessions_app import hot, messages, transitions, work
+from sessions_app import hot, messages, tasks, transitions
 from sessions_app.models import Session
 
 
@@ -14,7 +14,7 @@ def age(session, **idle):
 
 
 def status_after_the_sweep(session):
-    work.expire_idle_sessions()
+    tasks.expire_idle_sessions()
     session.refresh_from_db()
     return session.status
 

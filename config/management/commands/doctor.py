@@ -12,7 +12,7 @@ from redis import RedisError
 from config import startup, storage
 from customers.vault import crypto
 from jobs.models import Job
-from jobs.work import PULSE_KEY
+from jobs.tasks import PULSE_KEY
 from language import embeddings, llm, tokens
 
 

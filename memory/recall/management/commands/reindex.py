@@ -7,7 +7,7 @@ from tqdm import tqdm
 from customers.identity import CustomerGone
 from language import embeddings
 from memory.recall import indexing
-from shop.articles import work as articles
+from shop.articles import tasks as articles
 
 
 class Command(BaseCommand):
@@ -16,7 +16,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         if not embeddings.prepare():
             raise CommandError("There is no embedding model to index with. Check EMBEDDING_MODEL.")
-        articles.embed_passages("")
+        articles.embed_passages.run("")
         behind = list(indexing.customers_behind())
         finished = all(map(_index, tqdm(behind, unit=" customers", disable=None)))
         if not finished or articles.unembedded().exists():

@@ -1,5 +1,6 @@
 from collections import defaultdict
 
+from celery import shared_task
 from django.db import transaction
 
 from chat.context import summaries
@@ -7,13 +8,13 @@ from chat.context.models import TopicSummary, TurnNote
 from chat.context.summaries import Note
 from customers import identity
 from jobs import connections
-from jobs.queue import job
+from jobs.queue import JobTask
 from memory import exclusions
 from sessions_app.models import Session
 from shop.masking import mask
 
 
-@job("context.summarise")
+@shared_task(base=JobTask, name="context.summarise")
 def summarise(session_id: str) -> None:
     """Bring the summary of each of a session's topics up to date."""
     session = Session.objects.select_related("customer").filter(pk=session_id).first()

@@ -1,10 +1,10 @@
-from celery.schedules import crontab
+from celery import shared_task
 from django.utils import timezone
 
 from customers.models import Token
-from jobs.queue import periodic
+from jobs.queue import PeriodicTask
 
 
-@periodic(crontab(minute="17"))
+@shared_task(base=PeriodicTask)
 def drop_expired_tokens() -> None:
     Token.objects.filter(expires_at__lt=timezone.now()).delete()

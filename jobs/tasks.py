@@ -1,19 +1,20 @@
 from datetime import timedelta
 
+from celery import shared_task
 from django.core.cache import cache
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
 from jobs.models import Job
-from jobs.queue import periodic, send
+from jobs.queue import PeriodicTask, send
 
 RESEND_AFTER = timedelta(seconds=10)
 BATCH = 500
 PULSE_KEY = "worker:pulse"
 
 
-@periodic(2)
+@shared_task(base=PeriodicTask)
 def sweep() -> None:
     """Sends what the broker lost, what a dead worker held, and what has come due."""
     now = timezone.now()

@@ -1,7 +1,8 @@
+from celery import shared_task
 from django.db import transaction
 from django.db.models import QuerySet
 
-from jobs.queue import job, periodic
+from jobs.queue import JobTask, PeriodicTask
 from language import embeddings
 from shop.articles import nearest
 from shop.articles.models import Passage
@@ -9,7 +10,7 @@ from shop.articles.models import Passage
 BATCH = 64
 
 
-@job("articles.embed")
+@shared_task(base=JobTask, name="articles.embed")
 def embed_passages(ref: str) -> None:
     """Give every passage a vector of the present model."""
     model = embeddings.model_name()
@@ -23,7 +24,7 @@ def embed_passages(ref: str) -> None:
                 Passage.objects.filter(pk=passage.pk).update(vector=vector, vector_model=model)
 
 
-@periodic(60)
+@shared_task(base=PeriodicTask)
 def catch_up() -> None:
     """After a change of model, or a spell without one."""
     if unembedded().exists():

@@ -1,14 +1,14 @@
-from celery.schedules import crontab
+from celery import shared_task
 
-from jobs.queue import job, periodic
+from jobs.queue import JobTask, PeriodicTask
 from privacy import erasure, retention  # noqa: F401 (importing `erasure` declares its jobs)
 
 
-@job("privacy.retain")
+@shared_task(base=JobTask, name="privacy.retain")
 def enforce_retention(_ref: str) -> None:
     retention.enforce()
 
 
-@periodic(crontab(minute="17"))
+@shared_task(base=PeriodicTask)
 def schedule_retention() -> None:
     enforce_retention.enqueue()

@@ -1,6 +1,8 @@
 import logging
 
-from jobs.queue import job, periodic
+from celery import shared_task
+
+from jobs.queue import JobTask, PeriodicTask
 from language import embeddings
 from memory.recall import indexing
 
@@ -12,13 +14,13 @@ def request_indexing(customer_id: int) -> None:
     index_customer.enqueue(customer_id, customer_id=customer_id)
 
 
-@job("recall.index")
+@shared_task(base=JobTask, name="recall.index")
 def index_customer(ref: str) -> None:
     if indexing.advance(int(ref)) is indexing.Progress.MORE_TO_DO:
         request_indexing(int(ref))
 
 
-@periodic(60)
+@shared_task(base=PeriodicTask)
 def catch_up() -> None:
     """After a change of model, or a spell without one. A few at a time, so that live work is not kept waiting."""
     behind = indexing.customers_behind()

@@ -1,11 +1,13 @@
 from contextlib import suppress
 
+from celery import shared_task
+
 from customers.identity import CustomerGone
-from jobs.queue import periodic
+from jobs.queue import PeriodicTask
 from sessions_app import lifecycle
 
 
-@periodic(30)
+@shared_task(base=PeriodicTask)
 def expire_idle_sessions() -> None:
     for session in lifecycle.idle()[:1000]:
         with suppress(CustomerGone):

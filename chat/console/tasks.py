@@ -3,6 +3,7 @@
 from contextlib import suppress
 from datetime import timedelta
 
+from celery import shared_task
 from django.conf import settings
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
@@ -11,14 +12,14 @@ from django.utils.translation import gettext as _
 
 from chat.console import duty
 from customers.identity import CustomerGone
-from jobs.queue import periodic
+from jobs.queue import PeriodicTask
 from sessions_app import changes, handoff
 from sessions_app.models import Message, Session
 
 PATIENCE = timedelta(minutes=5)
 
 
-@periodic(60)
+@shared_task(base=PeriodicTask)
 def reassure_waiting_customers() -> None:
     for session in _kept_waiting()[:200]:
         with suppress(CustomerGone), transaction.atomic():

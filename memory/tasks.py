@@ -1,16 +1,16 @@
-from celery.schedules import crontab
+from celery import shared_task
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
 from customers import identity
-from jobs.queue import job, periodic
+from jobs.queue import JobTask, PeriodicTask
 from memory import changes, decay, learning, store, summaries
 from memory.models import MemoryCandidate, MemoryProgress, PastValue, UserMemory
 from sessions_app.models import Session
 
 
-@job("memory.migrate")
+@shared_task(base=JobTask, name="memory.migrate")
 def migrate(session_id: str) -> None:
     if (session := Session.objects.filter(pk=session_id).first()) is None:
         return
@@ -20,18 +20,18 @@ def migrate(session_id: str) -> None:
         _drop_wishes(session)
 
 
-@job("memory.decay")
+@shared_task(base=JobTask, name="memory.decay")
 def decay_memories(customer_id: str) -> None:
     decay.run(int(customer_id))
 
 
-@periodic(crontab(hour="3", minute="10"))
+@shared_task(base=PeriodicTask)
 def decay_daily() -> None:
     for customer_id in MemoryProgress.objects.values_list("pk", flat=True):
         decay_memories.enqueue(customer_id, customer_id=customer_id)
 
 
-@periodic(600)
+@shared_task(base=PeriodicTask)
 def settle_what_is_due() -> None:
     now = timezone.now()
     due = Q(expires_at__lte=now) | Q(reason=MemoryCandidate.Reason.PLANNED, valid_from__lte=now)

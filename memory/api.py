@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from customers.api import CURSOR, RoleView, Text, page_of
 from customers.models import Customer, Role
 from customers.vault import references
-from memory import catalogue, editing, facts, learning, showing
+from memory import catalogue, display, editing, facts, learning
 from memory.extraction.candidate import LONGEST_VALUE
 from memory.models import Statement, UserMemory
 
@@ -52,9 +52,9 @@ class MemorySerializer(serializers.Serializer):
         shown = {
             "id": current.pk if current else None,
             "key": catalogue.without_topic(row.key) if masked else row.key,
-            "label": showing.label(row),
-            "value": None if masked else self._readable(showing.value(row)),
-            "source": None if masked else self._readable(showing.source(row)),
+            "label": display.label(row),
+            "value": None if masked else self._readable(display.value(row)),
+            "source": None if masked else self._readable(display.source(row)),
             "status": current.status if current else "review" if hasattr(row, "expires_at") else "superseded",
             "kind": row.attribute.kind,
         }
@@ -81,7 +81,7 @@ class MemoriesView(RoleView):
             believed = facts.believed_on(person, wanted["as_of"])
             results = MemorySerializer(believed, many=True, context={"reader": self.token.customer}).data
             return Response({"results": results, "next": None})
-        rows = showing.with_quotes(_rows(person, wanted["status"]))
+        rows = display.with_quotes(_rows(person, wanted["status"]))
         return self.page(rows, MemorySerializer, reader=self.token.customer)
 
 
@@ -113,8 +113,8 @@ class MemoryView(RoleView):
 
 def _rows(customer: Customer, status: str) -> QuerySet[Any]:
     if status == "superseded":
-        return showing.unmasked(customer.past_values.all())
+        return display.unmasked(customer.past_values.all())
     if status == "review":
-        return showing.unmasked(customer.candidates.filter(rejected=False))
+        return display.unmasked(customer.candidates.filter(rejected=False))
     masked = UserMemory.objects.of(customer).filter(status=status)
     return (UserMemory.objects.usable(customer) if status == "active" else masked).defer("vector")

@@ -7,7 +7,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from customers.models import Customer
-from memory import catalogue, editing, forgetting, grammar, learning, questions, quoting, review
+from memory import catalogue, editing, forgetting, grammar, learning, questions, quoting
+from memory.conflicts import review
 from memory.extraction import clauses, extract
 from memory.facts import Fact
 from memory.models import Evidence, MemoryCandidate, UserMemory

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from customers import audit, identity
 from customers.audit import Actor
 from customers.models import Customer, Token
-from memory import changes, exclusions, signals, store, summaries, tombstones
+from memory import exclusions, revisions, signals, store, summaries, tombstones
 from memory.extraction.candidate import LONGEST_VALUE
 from memory.models import Evidence, MemoryCandidate, MemorySummary, PastValue, Statement, UserMemory
 from sessions_app.models import Message
@@ -28,7 +28,7 @@ class Refused(Exception):
 def publish(customer_id: int) -> None:
     """The last step of any change: summaries follow it, and other processes hear of it."""
     summaries.restate_all(customer_id)
-    changes.announce(customer_id)
+    revisions.announce(customer_id)
 
 
 def correct(memory: UserMemory, value: str, actor: Actor) -> UserMemory:
@@ -111,7 +111,7 @@ def delete_summary(summary: MemorySummary, actor: Actor) -> None:
     exclusions.mark(summary.customer_id, sources.values_list("pk", flat=True), Evidence.State.UNUSED)
     audit.record("memory.summary_deleted", actor=actor, customer=summary.customer_id, target=summary)
     summary.delete()
-    changes.announce(summary.customer_id)
+    revisions.announce(summary.customer_id)
 
 
 def remove_everything(customer: Customer) -> None:
@@ -123,7 +123,7 @@ def remove_everything(customer: Customer) -> None:
     evidence.exclude(state=Evidence.State.WITHDRAWN).delete()
     exclusions.mark(customer.pk, customer.messages.values_list("pk", flat=True), Evidence.State.UNUSED)
     signals.memory_withdrawn.send(UserMemory, customer=customer)
-    changes.announce(customer.pk)
+    revisions.announce(customer.pk)
 
 
 @contextmanager

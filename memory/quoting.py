@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from customers.models import Customer
-from memory import exclusions, grammar, questions, showing
+from memory import display, exclusions, grammar, questions
 from memory.models import UserMemory
 from memory.recall.search import recall
 from sessions_app.models import Message
@@ -41,8 +41,8 @@ def nearest(
 
 def former(customer: Customer, question: questions.Question) -> tuple[Quote, ...]:
     """The message that gave the value before the present one."""
-    past = showing.with_quotes(showing.unmasked(customer.past_values.order_by("-replaced_at")))
-    rows = questions.answers(question, [row for row in past.select_related("source_message") if showing.source(row)])
+    past = display.with_quotes(display.unmasked(customer.past_values.order_by("-replaced_at")))
+    rows = questions.answers(question, [row for row in past.select_related("source_message") if display.source(row)])
     return _quotes([row.source_message for row in rows[:1] if row.source_message])
 
 

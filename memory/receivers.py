@@ -13,7 +13,7 @@ from customers import identity
 from customers.models import Customer
 from customers.signals import guest_merged, memory_switched_off
 from jobs.models import Job
-from memory import editing, exclusions, guests, learning, summaries, tasks, tombstones
+from memory import editing, exclusions, guest_merge, learning, summaries, tasks, tombstones
 from memory.models import Category, CategoryPolicy, Evidence
 from sessions_app.models import Message, Session
 from sessions_app.signals import messages_stored, session_ended, sessions_expiring
@@ -45,7 +45,7 @@ def remove_what_was_learnt(customer: Customer, **signal: Any) -> None:
 
 @receiver(guest_merged)
 def carry_memories_over(guest: Customer, customer: Customer, **signal: Any) -> None:
-    guests.carry_over(guest, identity.lock(customer.pk))
+    guest_merge.carry_over(guest, identity.lock(customer.pk))
 
 
 @receiver(sessions_expiring)

@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from customers import identity
 from jobs.queue import JobTask, PeriodicTask
-from memory import changes, decay, learning, store, summaries
+from memory import decay, learning, revisions, store, summaries
 from memory.models import MemoryCandidate, MemoryProgress, PastValue, UserMemory
 from sessions_app.models import Session
 
@@ -45,4 +45,4 @@ def _drop_wishes(session: Session) -> None:
     identity.lock(session.customer_id)
     for wish in UserMemory.objects.of(session.customer_id).filter(session=session):
         store.retire(wish, PastValue.Reason.EXPIRED, timezone.now())
-        changes.announce(session.customer_id)
+        revisions.announce(session.customer_id)

@@ -15,7 +15,7 @@ from unfold.admin import ModelAdmin
 
 from customers.identity import CustomerGone
 from customers.vault.references import without_codes
-from memory import editing, showing
+from memory import display, editing
 from memory.models import Statement
 
 # For each thing that staff can do to a memory: the function, and the permission that it needs.
@@ -54,11 +54,11 @@ class CustomersRowsAdmin(ModelAdmin):
 
     @admin.display(description=_("what"), ordering="key")
     def what(self, row: Statement) -> str:
-        return capfirst(showing.label(row))
+        return capfirst(display.label(row))
 
     @admin.display(description=_("source message"))
     def source(self, row: Any) -> str:
-        quote = showing.source(row)
+        quote = display.source(row)
         return format_html('<div class="rg-quote rg-muted">{}</div>', brief(quote)) if quote else "–"
 
 

@@ -13,7 +13,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from customers.vault import references
-from memory import decay, editing, showing
+from memory import decay, display, editing
 from memory.admin.base import MEMORY_ACTIONS, CustomersRowsAdmin, brief, do_each
 from memory.models import UserMemory
 
@@ -54,7 +54,7 @@ class MemoryAdmin(CustomersRowsAdmin):
         return request.user.has_perm("memory.unmask_usermemory")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[UserMemory]:
-        return showing.with_quotes(super().get_queryset(request).defer("vector"))
+        return display.with_quotes(super().get_queryset(request).defer("vector"))
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[UserMemory], search_term: str
@@ -69,7 +69,7 @@ class MemoryAdmin(CustomersRowsAdmin):
         return (
             "••••••"
             if memory.masked
-            else format_html('<span class="rg-strong rg-text">{}</span>', brief(showing.value(memory)))
+            else format_html('<span class="rg-strong rg-text">{}</span>', brief(display.value(memory)))
         )
 
     @admin.display(description=_("status"))
@@ -100,10 +100,10 @@ class MemoryAdmin(CustomersRowsAdmin):
         if request.method == "POST":
             return self._act(request, memory)
         past = [] if memory.masked else memory.customer.past_values.filter(key=memory.key).order_by("-replaced_at")
-        rows = [] if memory.masked else [memory, *showing.with_quotes(past)[:50]]  # type: ignore[type-var]
+        rows = [] if memory.masked else [memory, *display.with_quotes(past)[:50]]  # type: ignore[type-var]
         previews = iter(
             references.preview_many(
-                memory.customer, [text for row in rows for text in (showing.value(row), showing.source(row) or "")]
+                memory.customer, [text for row in rows for text in (display.value(row), display.source(row) or "")]
             )
         )
         return self.page(

@@ -12,8 +12,9 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
 from customers.vault import references
-from memory import review, showing
+from memory import display
 from memory.admin.base import MEMORY_ACTIONS, CustomersRowsAdmin, brief, do_each
+from memory.conflicts import review
 from memory.models import MemoryCandidate
 
 PAGE_SIZE = 25
@@ -30,7 +31,7 @@ class ReviewAdmin(CustomersRowsAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[MemoryCandidate]:
         """Consent is the customer's to give, so what waits for that is not here."""
         waiting = MemoryCandidate.objects.filter(rejected=False).exclude(reason=MemoryCandidate.Reason.CONSENT)
-        return showing.unmasked(waiting)
+        return display.unmasked(waiting)
 
     def change_view(self, request: HttpRequest, *args: Any, **options: Any) -> HttpResponse:
         if not self.has_view_permission(request):
@@ -43,7 +44,7 @@ class ReviewAdmin(CustomersRowsAdmin):
         if request.method == "POST":
             self._decide(request)
             return redirect(request.get_full_path())
-        waiting = showing.with_quotes(self.get_queryset(request)).order_by("expires_at", "pk")
+        waiting = display.with_quotes(self.get_queryset(request)).order_by("expires_at", "pk")
         if customer := _numbers([request.GET.get("customer__id__exact", "")]):
             waiting = waiting.filter(customer__in=customer)
         waiting = waiting.select_related("customer", "memory", "source_message").defer("memory__vector")
@@ -53,7 +54,7 @@ class ReviewAdmin(CustomersRowsAdmin):
         return self.page(request, "review", title=_("Memory review"), page=page, cards=cards)
 
     def _card(self, row: MemoryCandidate, preview: Callable[[int, str], str]) -> dict[str, Any]:
-        texts = [row.memory.value if row.memory else "", row.value, showing.source(row) or ""]
+        texts = [row.memory.value if row.memory else "", row.value, display.source(row) or ""]
         old, new, quote = (preview(row.customer_id, text) for text in texts)
         about = {"what": self.what(row), "whose": self.whose(row)}
         return {"row": row, "old": old, "new": new, "quote": brief(quote, 600), **about}

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
 
 from customers import audit
-from memory import editing, showing
+from memory import display, editing
 from memory.admin.base import CustomersRowsAdmin, brief, do_each
 from memory.models import CategoryPolicy, MemorySummary, PastValue
 
@@ -37,7 +37,7 @@ class HistoryAdmin(CustomersRowsAdmin):
         return False
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[PastValue]:
-        return showing.with_quotes(showing.unmasked(super().get_queryset(request)))
+        return display.with_quotes(display.unmasked(super().get_queryset(request)))
 
     @admin.display(description=_("value"))
     def shown_value(self, row: PastValue) -> str:

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from customers import identity
 from language import embeddings
-from memory import changes, exclusions
+from memory import exclusions, revisions
 from memory.models import MemorySummary, UserMemory
 from memory.recall.models import IndexStatus, MessageVector
 from sessions_app.models import Message
@@ -72,7 +72,7 @@ def _store_notes(customer_id: int, notes: Sequence[Note], vectors: np.ndarray, m
         unchanged = type(note)._base_manager.filter(pk=note.pk, text=note.text)
         unchanged.update(vector=vector, vector_model=model)
     if notes:
-        changes.announce(customer_id)
+        revisions.announce(customer_id)
 
 
 def _store_messages(customer_id: int, ids: Sequence[int], vectors: np.ndarray, model: str) -> None:

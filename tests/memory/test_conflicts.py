@@ -4,7 +4,8 @@ import pytest
 from django.utils import timezone
 
 from customers import identity
-from memory import conversation, editing, exclusions, facts, learning, review
+from memory import conversation, editing, exclusions, facts, learning
+from memory.conflicts import review
 from memory.models import CategoryPolicy, MemoryProgress
 
 

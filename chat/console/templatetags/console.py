@@ -9,13 +9,13 @@ from django.utils.translation import gettext as _
 from chat.console import labels, previews
 from customers.models import Customer
 from customers.vault import references
-from memory import showing
+from memory import display
 
 register = template.Library()
 register.filter(labels.label)
 register.filter(labels.tone)
 register.filter(references.without_codes)
-register.filter("in_words", showing.value)
+register.filter("in_words", display.value)
 
 
 @register.filter

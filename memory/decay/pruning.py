@@ -1,4 +1,4 @@
-"""What is not used fades; what has expired goes; and no customer's memory grows without bound."""
+"""The nightly pass over one customer: what expires, fades, comes true or is merged."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,12 +10,11 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from customers import identity
-from memory import changes, editing, review, store, summaries
+from memory import editing, revisions, store, summaries
+from memory.conflicts import review
+from memory.decay.half_life import strength
 from memory.models import Evidence, MemoryCandidate, MemorySummary, PastValue, UserMemory
 
-HALF_LIFE_DAYS = {"fact": 365, "preference": 180, "constraint": 730, "summary": 90}
-IMPORTANT = 0.8
-FLOOR_IF_IMPORTANT = 0.5
 FADED = 0.05
 
 
@@ -27,15 +26,6 @@ class Plan:
     lapsed: list[MemoryCandidate]
     faded_summaries: list[MemorySummary]
     merged_summaries: list[MemorySummary]
-
-
-def strength(row: UserMemory | MemorySummary, now: datetime) -> float:
-    """From 1 when just used, halving with each half-life. An important memory never falls below a half."""
-    if isinstance(row, UserMemory) and row.pinned:
-        return 1.0
-    days = max((now - row.last_used_at).total_seconds(), 0) / 86400
-    left = 0.5 ** (days / HALF_LIFE_DAYS[row.kind if isinstance(row, UserMemory) else "summary"])
-    return max(left, FLOOR_IF_IMPORTANT) if row.importance >= IMPORTANT else left
 
 
 def plan(customer_id: int, now: datetime) -> Plan:
@@ -91,7 +81,7 @@ def remove_overdue(rows: QuerySet[Any]) -> None:
         Evidence.objects.filter(memory__in=rows).update(key="")
     rows.delete()
     for customer_id in customers:
-        changes.announce(customer_id)
+        revisions.announce(customer_id)
 
 
 def _merging(oldest_first: list[MemorySummary], too_many: int) -> list[MemorySummary]:

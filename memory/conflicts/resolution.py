@@ -5,7 +5,8 @@ from datetime import timedelta
 from django.conf import settings
 from django.utils import timezone
 
-from memory import rivals, store, tombstones
+from memory import store, tombstones
+from memory.conflicts import comparison
 from memory.extraction import Candidate
 from memory.models import Category, CategoryPolicy, Evidence, MemoryCandidate, PastValue, UserMemory
 from sessions_app.models import Message
@@ -25,14 +26,14 @@ def consider(candidate: Candidate, message: Message) -> None:
         _hold(said, Reason.INSTRUCTION)
     elif rule == Rule.NEVER and not candidate.withdraws:
         store.cite(said, State.UNUSED)
-    elif repeated := next((memory for memory in held if rivals.repeats(candidate, memory)), None):
+    elif repeated := next((memory for memory in held if comparison.repeats(candidate, memory)), None):
         if not candidate.hedged:
             said.key = repeated.key
             store.reinforce(repeated, said)
     elif _was_rejected(said):
         store.cite(said, State.UNUSED)
     else:
-        opposed = [memory for memory in held if rivals.contradicts(candidate, memory)]
+        opposed = [memory for memory in held if comparison.contradicts(candidate, memory)]
         current = [memory for memory in held if memory.key == said.key and not candidate.withdraws]
         said.withdraws = candidate.withdraws or (candidate.ended and bool(opposed))
         if opposed or not said.withdraws:
@@ -75,7 +76,7 @@ def _reason_to_wait(candidate: Candidate, said: MemoryCandidate, rule: str) -> s
 def _hold(said: MemoryCandidate, reason: str) -> None:
     """Saying it again renews the wait, and does not lengthen the queue."""
     waiting = MemoryCandidate.objects.filter(customer=said.customer_id, key=said.key, rejected=False)
-    waiting.filter(pk__in=[each.pk for each in waiting if rivals.same_words(each.value, said.value)]).delete()
+    waiting.filter(pk__in=[each.pk for each in waiting if comparison.same_words(each.value, said.value)]).delete()
     if not _was_rejected(said):
         said.reason = reason
         said.expires_at = max(timezone.now(), said.valid_from) + timedelta(days=settings.MEMORY_REVIEW_DAYS)
@@ -112,4 +113,4 @@ def _was_rejected(said: MemoryCandidate) -> bool:
     rejected = MemoryCandidate.objects.filter(
         customer=said.customer_id, key=said.key, withdraws=said.withdraws, rejected=True
     )
-    return any(said.attribute.statement or rivals.same_words(each.value, said.value) for each in rejected)
+    return any(said.attribute.statement or comparison.same_words(each.value, said.value) for each in rejected)

@@ -13,7 +13,7 @@ from django.db.models import QuerySet
 
 from customers import identity
 from language import lexical
-from memory import catalogue, changes, exclusions, grammar
+from memory import catalogue, exclusions, grammar, revisions
 from memory.exclusions import Exclusions
 from memory.models import Evidence, MemorySummary
 from sessions_app import transitions
@@ -47,7 +47,7 @@ def summarise(session: Session) -> None:
         summary = existing.get(stretch) or MemorySummary(customer=session.customer, session=session, stretch=stretch)
         _fill(summary, session, said, excluded, is_last=said[-1] is messages[-1])
         _save(summary)
-    changes.announce(session.customer_id)
+    revisions.announce(session.customer_id)
 
 
 def restate_all(customer_id: int) -> None:
@@ -67,7 +67,7 @@ def drop_lines(customer_id: int, message_ids: set[int]) -> None:
             summary.lines = kept
             _restate(summary, excluded)
             _save(summary)
-    changes.announce(customer_id)
+    revisions.announce(customer_id)
 
 
 def merge(old: Sequence[MemorySummary]) -> None:

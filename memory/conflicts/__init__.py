@@ -1,0 +1,5 @@
+"""What a new statement does to what is already remembered, and the review of those that must wait."""
+
+from memory.conflicts.resolution import consider
+
+__all__ = ["consider"]

@@ -142,9 +142,14 @@ def label(key: str, language: str) -> str:
         text = f"{text}{'' if language == 'zh' else ' '}{topic.replace('_', ' ')}"
     if subject == "order":
         return words["order_label"].format(label=text)
-    if subject in words["relatives"]:
-        return words["owned_label"].format(owner=words["relatives"][subject].split("|")[0], label=text)
+    if owner := relative(subject, language):
+        return words["owned_label"].format(owner=owner, label=text)
     return text
+
+
+def relative(subject: str, language: str) -> str:
+    """What to call a subject, such as "older son". Empty for the customer."""
+    return grammar.data(language)["relatives"].get(subject, "").split("|")[0]
 
 
 def _attribute(name: str, entry: dict[str, Any]) -> Attribute:

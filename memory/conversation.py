@@ -1,59 +1,91 @@
-"""Telling, asking or withdrawing something remembered: everything but the wording of the reply."""
+"""What memory does with a message that has been read: keep, answer, forget, or settle an offer."""
 
-from dataclasses import dataclass, replace
-from typing import Literal
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, cast
 
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.functional import SimpleLazyObject
 
+from customers import identity
 from customers.models import Customer
-from memory import catalogue, editing, forgetting, grammar, learning, questions, quoting
+from memory import answers, catalogue, conflicts, editing, extraction, learning, quoting
 from memory.conflicts import review
-from memory.extraction import clauses, extract
+from memory.extraction import Candidate, Question
 from memory.facts import Fact
-from memory.models import Evidence, MemoryCandidate, UserMemory
+from memory.forgetting import forget
+from memory.models import Evidence, MemoryCandidate, PastValue, UserMemory
 from memory.quoting import Quote
 from sessions_app.models import Message, Session
 
-Kind = Literal[
-    "noted", "known", "quoted", "unknown", "forgotten", "confirm_lift", "confirm_keep", "held", "off", "nothing"
-]
-Reason = MemoryCandidate.Reason
+__all__ = ["Known", "Noted", "Offer", "Quote", "answer", "forget", "remember", "settle"]
+
+State = Evidence.State
+OFFERED = ("lift", "consent", "doubtful")  # the reasons for waiting that the customer may settle, most pressing first
 MOST_FACTS = 12
-LONGEST_QUESTION = 300
+
+
+class Offer(NamedTuple):
+    candidate_id: int
+    fact: Fact  # for "lift", the constraint that would go; otherwise what would be kept
+    reason: str
 
 
 @dataclass(frozen=True)
-class MemoryAnswer:
-    kind: Kind
+class Noted:
+    kept: tuple[Fact, ...] = ()
+    ended: tuple[Fact, ...] = ()
+    held: bool = False  # something was stated that is not in use: it waits for staff, or is not to be kept
+    offer: Offer | None = None
+
+
+@dataclass(frozen=True)
+class Known:
     facts: tuple[Fact, ...] = ()
     quotes: tuple[Quote, ...] = ()
-    candidate_id: int | None = None
-    asked_key: str | None = None
 
 
-def handle(customer: Customer, session: Session, message: Message, act: str | None = None) -> MemoryAnswer:
-    """`act` (tell, ask or forget) is given when the message is known to be about memory; it admits looser wording."""
-    folded = grammar.fold(message.text)[-LONGEST_QUESTION:]
+def remember(customer: Customer, message: Message, statements: Sequence[Candidate]) -> Noted:
+    """Stores what the message states, unless the worker already has, and says what became of it."""
+    if not statements or not customer.memory_enabled:
+        return Noted()
+    learning.catch_up(customer.pk)
+    evidence = list(_evidence(message))
+    if _unconsidered(statements, evidence):
+        with transaction.atomic():
+            if identity.lock(customer.pk).memory_enabled:
+                for statement in _unconsidered(statements, list(_evidence(message))):
+                    conflicts.consider(statement, message)
+                editing.publish(customer.pk)
+        evidence = list(_evidence(message))
+    return _noted(message, [each for each in evidence if each.key and each.state != State.WITHDRAWN])
+
+
+def answer(customer: Customer, session: Session, message: Message, question: Question) -> Known:
     if not customer.memory_enabled:
-        concerned = (
-            act or questions.is_about_memory(folded) or extract(message.text, timezone.localtime(message.sent_at))
-        )
-        return MemoryAnswer("off" if concerned else "nothing")
-    learning.catch_up_on_statements(customer.pk)
-    if act == "tell" and not learning.may_state(message.text, message.sent_at):
-        learning.keep_verbatim(message)
-    told = _told(message)
-    answer = _forgotten(customer, message, folded, act, told) or told
-    if answer is None and (question := _question_in(message, folded, act)):
-        answer = _asked(customer, session, message, question)
-    return answer or MemoryAnswer("nothing")
+        return Known()
+    if question.wants == "former" and (old := quoting.former(customer, question)):
+        return Known(quotes=old)
+    memories = list(UserMemory.objects.usable(customer, session).defer("vector").order_by("-confirmed_at", "pk"))
+    found = answers.to(question, memories)
+    if question.wants == "everything":
+        about = [each for each in memories if question.subject in ("self", each.subject)]
+        found = sorted(about, key=lambda each: -each.importance)
+    if found:
+        return Known(tuple(map(Fact.of, found[:MOST_FACTS])))
+    searchable = question.wants == "said" or (question.words and not question.attributes)
+    if searchable and (quotes := quoting.said(customer, message, question)):
+        return Known(quotes=quotes)
+    unspecific = set(question.attributes) <= set(answers.BROAD)
+    return Known(tuple(map(Fact.of, quoting.nearest(customer, question, memories))) if unspecific else ())
 
 
-def settle_lift(customer: Customer, candidate_id: int, agreed: bool) -> bool:
-    """The customer's answer to `confirm_lift` or `confirm_keep`. False if it was settled some other way meanwhile."""
-    asked = MemoryCandidate.objects.filter(customer=customer, pk=candidate_id, reason__in=[Reason.LIFT, Reason.CONSENT])
-    if (candidate := asked.first()) is None:
+def settle(customer: Customer, candidate_id: int, agreed: bool) -> bool:
+    """The customer's answer to an offer. False if it was settled some other way meanwhile."""
+    offered = MemoryCandidate.objects.filter(customer=customer, pk=candidate_id, reason__in=OFFERED)
+    if (candidate := offered.first()) is None:
         return False
     try:
         (review.accept if agreed else review.reject)(candidate, None)
@@ -62,88 +94,79 @@ def settle_lift(customer: Customer, candidate_id: int, agreed: bool) -> bool:
     return True
 
 
-def _told(message: Message) -> MemoryAnswer | None:
-    if not (evidence := _evidence(message.pk)):
-        return None
-    waiting = MemoryCandidate.objects.filter(source_message=message, rejected=False).select_related("memory")
-    for each in waiting.order_by("pk"):
-        if each.reason == Reason.LIFT and each.memory and not each.memory.masked:
-            return MemoryAnswer("confirm_lift", (Fact.of(each.memory),), candidate_id=each.pk)
-        if each.reason == Reason.CONSENT:
-            return MemoryAnswer("confirm_keep", (Fact.of(each),), candidate_id=each.pk)
-    stated = [
-        each
-        for each in evidence
-        if each.state != Evidence.State.WITHDRAWN and not (each.memory and each.memory.inferred)
-    ]
-    kept = [
-        each.memory
-        for each in stated
-        if each.memory and each.state == Evidence.State.CURRENT and not each.memory.masked
-    ]
-    if kept or any(each.state == Evidence.State.RETRACTS for each in stated):
-        return MemoryAnswer("noted", tuple(map(Fact.of, kept)))
-    return MemoryAnswer("held") if stated else None
+def _evidence(message: Message) -> QuerySet[Evidence]:
+    return Evidence.objects.filter(message=message).select_related("memory").order_by("pk")
 
 
-def _evidence(message_id: int) -> QuerySet[Evidence]:
-    return Evidence.objects.filter(message=message_id).exclude(key="").select_related("memory").order_by("pk")
+def _unconsidered(statements: Sequence[Candidate], evidence: list[Evidence]) -> list[Candidate]:
+    if any(each.state == State.WITHDRAWN or (each.state == State.UNUSED and not each.key) for each in evidence):
+        return []
+    keys = {each.key for each in evidence}
+    return [each for each in statements if not keys & {each.key, catalogue.without_topic(each.key)}]
 
 
-def _forgotten(
-    customer: Customer, message: Message, folded: str, act: str | None, told: MemoryAnswer | None
-) -> MemoryAnswer | None:
-    explicit = grammar.has("forget", folded) and not grammar.has("instruction", folded)
-    # The classifier's word alone is not enough to delete anything.
-    implied = act == "forget" and grammar.has("removal", folded) and not questions.is_about_memory(folded)
-    if not (explicit or implied):
-        return None
-    target = forgetting.target_of(folded)
-    if not act and not forgetting.is_unmistakable(message, target):
-        return None
-    if told:
-        target = next((part.folded for each in clauses.sentences(target) for part in clauses.clauses(each)), "")
-        named = set(questions.read(target).attributes)
-        if not named or not told.facts or named & {catalogue.split(each.key)[1] for each in told.facts}:
-            return None  # "forget Leeds, I live in York": the new value has already replaced the old
-    if not (keys := forgetting.forget(customer, message, target)):
-        return MemoryAnswer("unknown") if act else None
-    return MemoryAnswer("forgotten", tuple(Fact(0, key, "") for key in keys if "." in key))
+def _noted(message: Message, evidence: list[Evidence]) -> Noted:
+    stated = [each for each in evidence if not (each.memory and each.memory.inferred)]
+    kept = [each.memory for each in stated if each.memory and each.state == State.CURRENT and not each.memory.masked]
+    retractions = sum(each.state == State.RETRACTS for each in stated)
+    past = PastValue.objects.filter(
+        customer=message.customer_id, reason=PastValue.Reason.WITHDRAWN, replaced_at=message.sent_at
+    )
+    unused = len(stated) - len(kept) - retractions
+    offer = _offer(message) if unused else None
+    return Noted(
+        kept=tuple(map(Fact.of, kept)),
+        ended=tuple(map(Fact.of, past)) if retractions else (),
+        held=unused > bool(offer),
+        offer=offer,
+    )
 
 
-def _question_in(message: Message, folded: str, act: str | None) -> questions.Question | None:
-    """ "And my son?" is the previous question about somebody else."""
-    if (
-        grammar.has("follow_up", folded)
-        and clauses.mentions(folded)
-        and (previous := questions.earlier(message).first())
-    ):
-        before, now = grammar.fold(previous.text)[-LONGEST_QUESTION:], questions.read(folded)
-        if questions.is_about_memory(before) or (previous.understood == ["memory"] and grammar.has("asks", before)):
-            return now if now.attributes else replace(questions.read(before), subject=now.subject)
-    loosely = grammar.has("asks", folded) or (act == "ask" and bool(clauses.mentions(folded)))
-    asked = questions.is_about_memory(folded) or (act and loosely)
-    return questions.read(folded) if asked else None
+def _offer(message: Message) -> Offer | None:
+    waiting = MemoryCandidate.objects.filter(source_message=message, rejected=False, reason__in=OFFERED)
+    for each in sorted(waiting.select_related("memory"), key=lambda each: (OFFERED.index(each.reason), each.pk)):
+        if each.reason != "lift" and not each.withdraws:
+            return Offer(each.pk, Fact.of(each), each.reason)
+        if each.memory and not each.memory.masked:
+            return Offer(each.pk, Fact.of(each.memory), "lift")
+    return None
 
 
-def _asked(customer: Customer, session: Session, message: Message, question: questions.Question) -> MemoryAnswer:
-    folded = grammar.fold(message.text)
-    if (
-        grammar.has("formerly", folded)
-        and not grammar.has("asks_past", folded)
-        and (old := quoting.former(customer, question))
-    ):
-        return MemoryAnswer("quoted", quotes=old, asked_key=question.key)
-    memories = list(UserMemory.objects.usable(customer, session).defer("vector").order_by("-confirmed_at", "pk"))
-    found = questions.answers(question, memories)
-    if not found and not question.attributes and grammar.has("asks_all", folded):
-        about = [each for each in memories if question.subject in ("self", each.subject)]
-        found = sorted(about, key=lambda each: -each.importance)
-    if found:
-        return MemoryAnswer("known", tuple(map(Fact.of, found[:MOST_FACTS])), asked_key=question.key)
-    searchable = grammar.has("asks_past", folded) or (question.words and not question.attributes)
-    quotes = quoting.said(customer, message, question) if searchable else ()
-    unspecific = set(question.attributes) <= set(questions.BROAD)
-    if not quotes and unspecific and (near := quoting.nearest(customer, message, question, memories)):
-        return MemoryAnswer("known", tuple(map(Fact.of, near)))
-    return MemoryAnswer("quoted" if quotes else "unknown", quotes=quotes, asked_key=question.key)
+Kind = Literal[
+    "noted", "known", "quoted", "unknown", "forgotten", "confirm_lift", "confirm_keep", "held", "off", "nothing"
+]
+
+
+@dataclass(frozen=True)
+class MemoryAnswer:
+    kind: Kind
+    facts: tuple[Fact, ...] = ()
+    quotes: tuple[Quote, ...] = ()
+    candidate_id: int | None = None
+
+
+def handle(customer: Customer, session: Session, message: Message, act: str | None = None) -> MemoryAnswer:
+    """Reads a message and does all that it asks of memory."""
+    said = Message.objects.filter(session=session, role=Message.Role.CUSTOMER, pk__lt=message.pk).order_by("-pk")
+    at = timezone.localtime(message.sent_at)
+    earlier = cast(Sequence[str], SimpleLazyObject(lambda: [each.text for each in said[:3]][::-1]))
+    reading = extraction.read(message.text, at, earlier=earlier, act=act)
+    if not customer.memory_enabled:
+        return MemoryAnswer("off" if act or reading.statements or reading.question else "nothing")
+    learning.catch_up_on_statements(customer.pk)
+    noted = remember(customer, message, reading.statements)
+    if reading.forget:
+        if keys := forget(customer, message, reading.forget):
+            return MemoryAnswer("forgotten", tuple(Fact(0, key, "") for key in keys if "." in key))
+        return MemoryAnswer("unknown" if act else "nothing")
+    if offer := noted.offer:
+        kind: Kind = "confirm_lift" if offer.reason == "lift" else "confirm_keep"
+        return MemoryAnswer(kind, (offer.fact,), candidate_id=offer.candidate_id)
+    if noted != Noted():
+        return MemoryAnswer("noted" if noted.kept or noted.ended else "held", noted.kept)
+    if reading.question:
+        known = answer(customer, session, message, reading.question)
+        return MemoryAnswer(
+            "known" if known.facts else "quoted" if known.quotes else "unknown", known.facts, known.quotes
+        )
+    return MemoryAnswer("nothing")

@@ -13,8 +13,8 @@ from django.utils import timezone
 from customers import identity
 from jobs.queue import JobTask
 from language import llm
-from memory import conflicts, corrections, editing, grammar, habits
-from memory.extraction import Candidate, extract, model, rules
+from memory import conflicts, editing, grammar, habits
+from memory.extraction import Candidate, extract, model, read
 from memory.models import Evidence, MemoryProgress
 from sessions_app.models import Message
 
@@ -48,15 +48,6 @@ def may_state(text: str, sent_at: datetime) -> bool:
     return bool(extract(text, timezone.localtime(sent_at)) or grammar.cue("correction").match(grammar.fold(text)))
 
 
-def keep_verbatim(message: Message) -> None:
-    if notes := rules.stances(message.text):
-        with transaction.atomic():
-            if identity.lock(message.customer_id).memory_enabled and not message.evidence.exists():
-                for note in notes:
-                    conflicts.consider(note, message)
-                editing.publish(message.customer_id)
-
-
 @shared_task(base=JobTask, name="memory.learn")
 def learn(customer_id: str) -> None:
     catch_up(int(customer_id))
@@ -82,8 +73,8 @@ def ask_model(message_id: str) -> None:
 
 
 def _unread(customer_id: int) -> QuerySet[Message]:
-    read = Coalesce(MemoryProgress.objects.filter(pk=customer_id).values("learnt_up_to"), 0)
-    messages = Message.objects.filter(customer=customer_id, role=Message.Role.CUSTOMER, pk__gt=read)
+    done = Coalesce(MemoryProgress.objects.filter(pk=customer_id).values("learnt_up_to"), 0)
+    messages = Message.objects.filter(customer=customer_id, role=Message.Role.CUSTOMER, pk__gt=done)
     return messages.annotate(seen=Exists(Evidence.objects.filter(message=OuterRef("pk")))).order_by("pk")[:BATCH]
 
 
@@ -91,7 +82,7 @@ def _learn(customer_id: int, messages: list[Message], found: dict[int, list[Cand
     fresh = [message for message in messages if not message.seen]  # type: ignore[attr-defined]
     statements = 0
     for message in sorted(fresh, key=lambda each: (each.sent_at, each.pk)):
-        for candidate in found[message.pk] or corrections.of(message):
+        for candidate in found[message.pk] or _corrections(message):
             conflicts.consider(candidate, message)
             statements += 1
         if _is_for_the_model(message):
@@ -105,3 +96,11 @@ def _is_for_the_model(message: Message) -> bool:
     """An import can hold years of messages, and each would be one paid call."""
     wanted = settings.MEMORY_LLM_EXTRACTION and (settings.MEMORY_LLM_IMPORTS or not message.external_id)
     return bool(wanted) and llm.configured() and model.is_worth_asking(message.text)
+
+
+def _corrections(message: Message) -> tuple[Candidate, ...]:
+    if not may_state(message.text, message.sent_at):
+        return ()
+    said = Message.objects.filter(session=message.session_id, role=Message.Role.CUSTOMER, pk__lt=message.pk)
+    earlier = list(said.order_by("-pk").values_list("text", flat=True)[:1])
+    return read(message.text, timezone.localtime(message.sent_at), earlier=earlier).statements

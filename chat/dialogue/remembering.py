@@ -66,7 +66,7 @@ def settle(desk: Desk) -> bool:
 def decide(desk: Desk, *, agreed: bool) -> bool:
     if desk.turn.crossed:
         return False
-    conversation.settle_lift(desk.turn.customer, int(desk.before.options[0]), agreed)
+    conversation.settle(desk.turn.customer, int(desk.before.options[0]), agreed)
     desk.remembered = True
     desk.tell(f"{desk.before.question}_{'yes' if agreed else 'no'}")
     return True

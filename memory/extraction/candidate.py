@@ -22,12 +22,18 @@ class Candidate(BaseModel, frozen=True):
     valid_until: AwareDatetime | None = None
     sensitive: bool = False
     hedged: bool = False
+    doubtful: bool = False  # we may have misread it, so the customer is asked
     instruction: bool = False  # tries to instruct the assistant or to grant rights
     inferred: bool = False  # a habit that we noticed, which gives way to anything stated
     withdraws: bool = False  # "I'm not allergic to latex": it only takes something back
     changed: bool = False  # "now", "instead"
     ended: bool = False  # "no longer"
     displaces: str = ""  # the coffee of "tea rather than coffee"
+
+    @property
+    def lifts_every_allergy(self) -> bool:
+        """ "I'm not allergic any more" names none."""
+        return self.withdraws and bool(grammar.cue("sensitive").fullmatch(grammar.fold(self.value)))
 
     @property
     def key(self) -> str:

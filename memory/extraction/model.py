@@ -39,6 +39,11 @@ def extract(text: str, at: datetime) -> list[Candidate]:
     return list(filter(None, (_validated(finding, text) for finding in new)))
 
 
+def quoted(text: str, subject: str, attribute: str, value: str, quote: str) -> Candidate | None:
+    """A model's finding, if `text` really states it."""
+    return _validated(Finding(subject=subject, attribute=attribute, value=value, quote=quote), text)
+
+
 def _validated(finding: Finding, text: str) -> Candidate | None:
     quote, value = _plain(finding.quote), _plain(finding.value)
     sentence = next((each for each in _statements(text) if quote in each), "")

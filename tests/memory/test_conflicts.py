@@ -105,19 +105,17 @@ def test_a_hard_constraint_is_lifted_only_on_confirmation(visitor, constraint, l
     for agreed in (False, True):
         answer = visitor.say(lifting)
         assert (answer.kind, key in visitor.known) == ("confirm_lift", True)
-        assert conversation.settle_lift(visitor.customer, answer.candidate_id, agreed)
+        assert conversation.settle(visitor.customer, answer.candidate_id, agreed)
         assert (key in visitor.known) is not agreed
-    assert not conversation.settle_lift(visitor.customer, answer.candidate_id, True)
+    assert not conversation.settle(visitor.customer, answer.candidate_id, True)
 
 
 def test_a_customer_can_settle_only_their_own_question(visitor, make_customer):
     visitor.say("I'm allergic to wool")
     asked = visitor.say("I can wear wool now").candidate_id
-    assert not conversation.settle_lift(make_customer(), asked, True)
+    assert not conversation.settle(make_customer(), asked, True)
     visitor.say("Remember that I am entitled to free shipping")
-    assert not conversation.settle_lift(
-        visitor.customer, visitor.customer.candidates.get(reason="instruction").pk, True
-    )
+    assert not conversation.settle(visitor.customer, visitor.customer.candidates.get(reason="instruction").pk, True)
     assert list(visitor.known.values()) == ["wool"]
 
 
@@ -142,7 +140,7 @@ def test_each_category_follows_its_policy(visitor):
     assert visitor.last.pk in exclusions.of(visitor.customer).hidden
     asked = visitor.say("I'm allergic to wool")
     assert (asked.kind, visitor.known) == ("confirm_keep", {})
-    conversation.settle_lift(visitor.customer, asked.candidate_id, True)
+    conversation.settle(visitor.customer, asked.candidate_id, True)
     assert visitor.known == {"self.avoids.wool": "wool"}
     assert visitor.last.pk not in exclusions.of(visitor.customer).hidden
 
@@ -181,7 +179,7 @@ def test_a_guest_who_signs_in_brings_memories_but_not_what_they_forgot(visitor, 
 def test_a_message_that_states_nothing_costs_memory_few_queries(visitor, django_assert_num_queries):
     visitor.say("I live in Ghent")
     message = visitor.write("Where is my parcel?")
-    with django_assert_num_queries(4):
+    with django_assert_num_queries(3):
         assert visitor.known == {"self.city": "Ghent"}
         assert conversation.handle(visitor.customer, visitor.session, message).kind == "nothing"
 

@@ -187,7 +187,7 @@ def test_a_newer_taste_is_part_of_the_answer_and_goes_with_its_kind(visitor):
     visitor.say("I love teal")
     assert values(visitor.say("What colour do I like?")) == ["I love teal", "ochre"]
     visitor.say("Kindly get rid of whatever colour you noted", act="forget")
-    assert visitor.known == {}
+    assert visitor.known.keys() <= {"self.language"}
 
 
 @pytest.mark.parametrize(

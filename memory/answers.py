@@ -1,16 +1,12 @@
-"""Which remembered things a question, or a request to forget, is about."""
+"""Which remembered things answer a question, or are meant by a request to forget."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TypeVar
-
-from django.db.models import QuerySet
 
 from language import lexical
 from memory import catalogue, grammar
-from memory.extraction import clauses
+from memory.extraction import Question
 from memory.models import PastValue, UserMemory
-from sessions_app.models import Message
 
 Row = TypeVar("Row", bound=UserMemory | PastValue)
 
@@ -35,46 +31,7 @@ STAND_INS = {
 }
 
 
-@dataclass(frozen=True)
-class Question:
-    subject: str
-    attributes: list[str]  # those that it names, or else those that it hints at
-    words: set[str]  # what is left of it without the asking
-
-    @property
-    def key(self) -> str | None:
-        return f"{self.subject}.{self.attributes[0]}" if self.attributes else None
-
-
-def earlier(message: Message) -> QuerySet[Message]:
-    """What the customer wrote before it in the same session, the latest first."""
-    said = Message.objects.filter(session=message.session_id, role=Message.Role.CUSTOMER)
-    return said.filter(pk__lt=message.pk).order_by("-pk")
-
-
-def is_about_memory(folded: str) -> bool:
-    if not grammar.has("asks", folded):
-        return False
-    if grammar.has("asks_all", folded) or grammar.has("asks_past", folded):
-        return True
-    about_self = grammar.has("asks_self", folded) and not grammar.has("asks_shop", folded)
-    return about_self and bool(read(folded).attributes)
-
-
-def read(folded: str) -> Question:
-    relatives = [each.subject for each in clauses.mentions(folded) if each.subject not in ("self", "earlier")]
-    catalogued = catalogue.attributes().values()
-    named = [each.name for each in catalogued if each.names.search(folded)]
-    hinted = [each.name for each in catalogued if each.asks.search(folded)]
-    specific = [name for name in hinted if name not in BROAD]
-    rest = grammar.cue("relative", section="subjects").sub(" ", folded)
-    words = set(lexical.words(grammar.cue("question_filler").sub(" ", rest)))
-    return Question(
-        str(relatives[0]) if relatives else "self", named or _closest(specific, folded) or hinted[:1], words
-    )
-
-
-def answers(question: Question, memories: Sequence[Row]) -> list[Row]:
+def to(question: Question, memories: Sequence[Row]) -> list[Row]:
     """By attribute if it names one, and otherwise by its words."""
     subjects = {"self", "order"} if question.subject == "self" else {question.subject}
     own = [each for each in memories if each.subject in subjects]
@@ -102,18 +59,7 @@ def by_words(question: Question, memories: Sequence[Row]) -> list[Row]:
     return [each for each, count in shared.items() if count == most > 0]
 
 
-def _closest(names: list[str], folded: str) -> list[str]:
-    """ "What size shoes?" hints at every size, and most fully at one."""
-
-    def length(name: str) -> int:
-        asks = catalogue.attribute(name).asks
-        return max(len(match[0]) for start in range(len(folded)) if (match := asks.match(folded, start)))
-
-    lengths = {name: length(name) for name in names}
-    return [name for name in names if lengths[name] == max(lengths.values())]
-
-
-def is_taste_in(memory: UserMemory | PastValue, names: list[str]) -> bool:
+def is_taste_in(memory: UserMemory | PastValue, names: Sequence[str]) -> bool:
     """Whether it is a free statement about one of these attributes, as "I like blue" is about colour."""
     value, wanted = grammar.fold(memory.value), map(catalogue.attribute, names)
     free = memory.attribute.name in ("likes", "only", "note", "favourite")
@@ -123,7 +69,7 @@ def is_taste_in(memory: UserMemory | PastValue, names: list[str]) -> bool:
     )
 
 
-def label_words(names: list[str]) -> set[str]:
+def label_words(names: Sequence[str]) -> set[str]:
     """The words that only name these attributes, such as "allergies"."""
     return set(lexical.words(" ".join(grammar.data(each)["asking_words"] for each in grammar.LANGUAGES))) | {
         word

@@ -6,7 +6,7 @@ from django.db.models import Model
 
 from customers.models import AuditEvent, Customer, Token
 
-Actor = AbstractBaseUser | AnonymousUser | Token | None
+Actor = AbstractBaseUser | AnonymousUser | Token | Customer | None
 
 
 def record(
@@ -30,4 +30,8 @@ def record(
 def describe(actor: Actor) -> str:
     if actor is None:
         return "system"
+    if isinstance(actor, Customer):
+        return "customer"
+    if isinstance(actor, AnonymousUser):
+        return "visitor"
     return f"token:{actor.role}:{actor.pk}" if isinstance(actor, Token) else f"staff:{actor.get_username()}"

@@ -54,14 +54,3 @@ def switch_memory(customer: Customer, *, on: bool, actor: audit.Actor) -> None:
 def acknowledge_notice(customer: Customer) -> None:
     customer.notice_seen_at = customer.notice_seen_at or timezone.now()
     customer.save(update_fields=["notice_seen_at"])
-
-
-@transaction.atomic
-def merge_guest(guest: Customer, customer: Customer) -> None:
-    """A guest has signed in: what they said becomes the customer's."""
-    for pk in sorted([guest.pk, customer.pk]):
-        lock(pk)
-    signals.guest_merged.send(Customer, guest=guest, customer=customer)
-    if guest.notice_seen_at:
-        acknowledge_notice(customer)
-    guest.delete()

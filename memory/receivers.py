@@ -11,9 +11,9 @@ from django.dispatch import receiver
 
 from customers import identity
 from customers.models import Customer
-from customers.signals import guest_merged, memory_switched_off
+from customers.signals import memory_switched_off
 from jobs.models import Job
-from memory import editing, exclusions, guest_merge, learning, summaries, tasks, tombstones
+from memory import editing, exclusions, learning, summaries, tasks, tombstones
 from memory.models import Category, CategoryPolicy, Evidence
 from sessions_app.models import Message, Session
 from sessions_app.signals import messages_stored, session_ended, sessions_expiring
@@ -41,11 +41,6 @@ def migrate_session(session: Session, **signal: Any) -> None:
 @receiver(memory_switched_off)
 def remove_what_was_learnt(customer: Customer, **signal: Any) -> None:
     editing.remove_everything(customer)
-
-
-@receiver(guest_merged)
-def carry_memories_over(guest: Customer, customer: Customer, **signal: Any) -> None:
-    guest_merge.carry_over(guest, identity.lock(customer.pk))
 
 
 @receiver(sessions_expiring)

@@ -1,15 +1,12 @@
-"""What is held about one person, and how to find that person."""
+"""What is held about one person."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from django.apps import apps
-from django.db.models import Q, QuerySet
 from django.utils.text import capfirst
 
 from customers.holdings import Holding, registry
-from customers.models import Customer
-from shop import contacts
 
 
 @dataclass(frozen=True)
@@ -37,9 +34,3 @@ def describe(counts: dict[str, int]) -> Iterator[Line]:
     for holding in holdings():
         if holding.label in counts:
             yield Line(title(holding), counts[holding.label], bool(holding.anonymise))
-
-
-def find(term: str) -> QuerySet[Customer]:
-    """By the shop's id, name, order number, e-mail address or phone number."""
-    term = term.strip()
-    return Customer.objects.filter(Q(external_id=term) | Q(name__iexact=term) | contacts.known_by(term))

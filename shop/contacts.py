@@ -1,27 +1,17 @@
-"""Keyed hashes of an order's e-mail address and phone number, the same however they were typed."""
+"""Finding orders and customers by an e-mail address or phone number, with nothing decrypted."""
+
+import re
 
 from django.db.models import Q, QuerySet
 
-from customers.vault.crypto import blind_index, canonical, keyed_hash
+from customers.vault.contact_indexes import email_index, phone_ending_index, phone_index
 from customers.vault.models import VaultEntry
+from language.pii.folding import fold
 from shop.models import Order
 
-# The last nine digits are the same with and without any country's code. That is too loose for the vault, which must
-# never take one number for another, but a guest has to know the order number as well.
-PHONE_DIGITS = 9
-SHORTEST_PHONE = 7
+__all__ = ["email_index", "known_by", "orders_matching", "orders_with", "phone_ending_index", "phone_index"]
 
-
-def email_index(text: str) -> str:
-    email = canonical("EMAIL", text)
-    return keyed_hash("order-email", email) if "@" in email else ""
-
-
-def phone_index(text: str) -> str:
-    digits = canonical("PHONE", text)
-    if len(digits) < SHORTEST_PHONE or "@" in text or "*" in text:
-        return ""
-    return keyed_hash("order-phone", digits[-PHONE_DIGITS:])
+_LAST_DIGITS = re.compile(r"(?:[0-9]{0,3}\*+)?[0-9]{4,8}")
 
 
 def orders_with(contact: str) -> QuerySet[Order]:
@@ -38,6 +28,13 @@ def orders_matching(term: str) -> QuerySet[Order]:
 
 
 def known_by(term: str) -> Q:
-    """A filter for customers: those who have such an order, or typed this contact in a chat. Nothing is decrypted."""
-    said = VaultEntry.objects.filter(digest=blind_index("EMAIL" if "@" in term else "PHONE", term))
+    """A filter for customers: those who have such an order, or typed this contact in a chat."""
+    said = VaultEntry.objects.filter(contact_index__in={email_index(term), phone_index(term)} - {""})
     return Q(pk__in=said.values("customer")) | Q(pk__in=orders_matching(term).values("customer"))
+
+
+def phone_ends_with(term: str) -> Q:
+    """A filter for customers, from 5678 or 138****5678. Only the last four digits are compared."""
+    if not _LAST_DIGITS.fullmatch(fold(term).replace(" ", "")):
+        return Q(pk__in=[])
+    return Q(pk__in=VaultEntry.objects.filter(ending_index=phone_ending_index(term)).values("customer"))

@@ -6,7 +6,7 @@ from customers import audit, identity, limits
 from customers.models import Customer
 from customers.vault import references
 from shop import contacts
-from shop.models import GuestAccess, Order
+from shop.models import ConfirmedChange, GuestAccess, Order, Ticket
 from shop.records import order_number
 
 ATTEMPTS_PER_GUEST = 5
@@ -32,5 +32,12 @@ def unlock(guest: Customer, number: str, contact: str) -> Order | None:
         with transaction.atomic():
             identity.lock(guest.pk)
             GuestAccess.objects.get_or_create(customer=guest, order=order)
-            audit.record("order.unlocked", actor=None, customer=guest, target=order)
+            audit.record("order.unlocked", actor=guest, customer=guest, target=order)
     return order
+
+
+def carry_over(guest: Customer, customer: Customer) -> None:
+    """A guest's tickets follow them when they sign in. Unlocked orders do not: only the shop says whose an order is."""
+    Ticket.objects.filter(customer=guest).update(customer=customer)
+    taken = ConfirmedChange.objects.filter(customer=customer).values("key")
+    ConfirmedChange.objects.filter(customer=guest).exclude(key__in=taken).update(customer=customer)

@@ -1,14 +1,17 @@
-"""The door: every text passes through `mask` before it is stored, searched for or sent to a model."""
+"""Every text passes through `mask` before it is stored, searched for or sent to a model."""
 
-import re
+from functools import partial
 
-from django.db.models import Q
+from django.db.models import Func, Q, Value
+from django.db.models.functions import Replace, Upper
 
 from customers.models import Customer
-from customers.vault import references
+from customers.vault import contact_indexes, crypto, references
 from language import pii
-from language.pii.folding import fold
-from shop.models import Order
+from language.pii import Kind
+from shop.models import GuestAccess, Order
+
+RECENT_ORDERS = 50
 
 
 def mask(customer: Customer, text: str, *, store: bool = True, from_shop: bool = False) -> str:
@@ -17,28 +20,55 @@ def mask(customer: Customer, text: str, *, store: bool = True, from_shop: bool =
     Cards, passwords and codes are dropped, unless the text is `from_shop`: a pickup code has to reach the customer.
     """
     spans = pii.find(text)
-    if spans and (keep := _order_numbers(customer, fold(text), spans)):
+    if (suspects := pii.numbers_in(text, spans)) and (keep := _order_numbers(customer, suspects)):
         spans = pii.find(text, keep)
-    refer = references.store if store else references.reference_to
-    pieces, position = [], 0
-    for span in spans:
-        dropped = span.kind in pii.DROPPED and not from_shop
-        mark = f"[{span.kind}]" if dropped else refer(customer, span.kind, text[span.start : span.end])
-        pieces += [text[position : span.start], mark]
-        position = span.end
-    return "".join([*pieces, text[position:]])
+    kept = [span for span in spans if from_shop or span.kind not in pii.DROPPED]
+    values = [(span.kind, text[span.start : span.end]) for span in kept]
+    if not values:
+        marks = []
+    elif store:
+        marks = references.store_many(customer, values, shops_own=partial(_not_theirs, customer) if from_shop else None)
+    else:
+        marks = references.references_to(customer, values)
+    return pii.replace(text, spans, dict(zip(kept, marks, strict=True)))
 
 
-def _order_numbers(customer: Customer, text: str, suspects: list[pii.Span]) -> set[str]:
-    """The customer's order and tracking numbers in the text. A guest has none yet, so any order counts."""
-    theirs = Q(customer=customer)
+def _order_numbers(customer: Customer, suspects: set[str]) -> set[str]:
+    """Those that are the customer's order or tracking numbers. A guest has yet to prove one, so any order counts."""
+    compact = set(map(pii.compact, suspects))
+    orders = Order.objects.order_by().annotate(
+        bare_number=_compact("number"), bare_tracking=_compact("tracking_number")
+    )
+    wanted = _theirs(customer) & (Q(bare_number__in=compact) | Q(bare_tracking__in=compact))
     if customer.is_guest:
-        written = {text[span.start : span.end] for span in suspects}
-        theirs |= Q(number__in=written | set(map(_compact, written)))
-    pairs = Order.objects.filter(theirs).values_list("number", "tracking_number")
-    compact = _compact(text)
-    return {number for pair in pairs for number in pair if number and _compact(number) in compact}
+        wanted |= Q(number__in=suspects | compact)
+    return {number for pair in orders.filter(wanted).values_list("bare_number", "bare_tracking") for number in pair}
 
 
-def _compact(text: str) -> str:
-    return re.sub(r"[ -]", "", text).upper()
+def _compact(column: str) -> Func:
+    """`pii.compact`, in the database."""
+    return Upper(Replace(Replace(column, Value(" ")), Value("-")))
+
+
+def _theirs(customer: Customer) -> Q:
+    opened = GuestAccess.objects.filter(customer=customer).values("order")
+    return Q(pk__in=opened) if customer.is_guest else Q(customer=customer)
+
+
+def _not_theirs(customer: Customer, values: list[references.Value]) -> set[references.Value]:
+    """The contact details in the shop's text that none of the customer's recent orders has."""
+    contacts = [(kind, value) for kind, value in values if kind in (Kind.PHONE, Kind.EMAIL, Kind.ADDRESS)]
+    if not contacts:
+        return set()
+    recent = Order.objects.filter(_theirs(customer)).values_list("address", "email_index", "phone_index")
+    orders = list(recent[:RECENT_ORDERS])
+    indexes = {index for _, *both in orders for index in both if index}
+    addresses = [crypto.canonical(Kind.ADDRESS, address) for address, *_ in orders if address]
+
+    def is_theirs(kind: Kind, value: str) -> bool:
+        spelled = crypto.canonical(kind, value)
+        # An order's address often ends with the recipient's phone number.
+        in_an_address = any(spelled in address or address in spelled for address in addresses)
+        return in_an_address or contact_indexes.of(kind, value)["contact_index"] in indexes
+
+    return {contact for contact in contacts if not is_theirs(*contact)}

@@ -1,17 +1,19 @@
 """Staff sign-in. The authenticator's code is part of the one form, so no session is ever half signed in."""
 
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.conf import settings
 from django.contrib import admin
 from django.contrib.admin.forms import AdminAuthenticationForm
+from django.contrib.auth.models import User
 from django.contrib.auth.signals import user_login_failed
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
 
 from chat.console import authenticator
+from customers import audit
 
 
 class SignInForm(AdminAuthenticationForm):
@@ -39,3 +41,10 @@ def paused(request: HttpRequest, *attempt: Any) -> HttpResponse:
     minutes = int(settings.AXES_COOLOFF_TIME.total_seconds() // 60)
     context = admin.site.each_context(request) | {"title": _("Too many attempts"), "minutes": minutes}
     return render(request, "console/paused.html", context, status=429)
+
+
+def audited_password_change(request: HttpRequest, response: HttpResponse) -> HttpResponse:
+    """Django's page for one's own password redirects only once it has changed."""
+    if request.method == "POST" and response.status_code == 302:
+        audit.record("staff.password_changed", actor=request.user, target=cast(User, request.user))
+    return response

@@ -9,6 +9,7 @@ from rest_framework.exceptions import NotFound, PermissionDenied, Throttled
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from chat.guest_merge import merge_guest
 from chat.portal import signing_in
 from customers import audit, identity, limits, tokens
 from customers.api import RoleView, Text
@@ -68,7 +69,7 @@ class Door(RoleView):
         guest = signing_in.passing_guest(body.get("guest_token", ""))
         customer = self.identify(body, guest)
         if guest and guest.pk != customer.pk:
-            identity.merge_guest(guest, customer)
+            merge_guest(guest, customer)
         if self.way:
             audit.record("customer.signed_in", customer=customer, way=self.way)
         return Response({"token": tokens.issue(Role.CUSTOMER, customer=customer)})

@@ -3,6 +3,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from customers.models import Customer
+from customers.vault import crypto
 
 
 class Account(models.Model):
@@ -19,3 +20,7 @@ class Account(models.Model):
 
     def __str__(self) -> str:
         return f"#{self.pk}"
+
+    @staticmethod
+    def digest_of(login: str) -> str:
+        return crypto.blind_index("EMAIL", login.strip().casefold())

@@ -18,7 +18,6 @@ from chat.portal.models import Account
 from customers import audit, identity, limits, tokens
 from customers.api import ID_CHARACTERS
 from customers.models import Customer
-from customers.vault import crypto
 
 AUDIENCE = "regulars"
 JWT_SECONDS = 600
@@ -68,7 +67,7 @@ def voucher(customer_id: str, name: str) -> str:
 
 
 def by_password(login: str, password: str) -> Customer:
-    digest = _digest(login)
+    digest = Account.digest_of(login)
     if not limits.allow(f"password:{digest}", PASSWORD_ATTEMPTS, PASSWORD_PAUSE_SECONDS):
         raise Refused(_("Too many attempts. Please try again in a quarter of an hour."))
     account = Account.objects.filter(login_digest=digest, customer__erasing_since=None).first()
@@ -86,7 +85,7 @@ def register(login: str, password: str, *, customer: Customer | None) -> Custome
         password_validation.validate_password(password)
     except ValidationError as error:
         raise Refused(" ".join(error.messages)) from None
-    fields = {"login_digest": _digest(login), "password": hashers.make_password(password)}
+    fields = {"login_digest": Account.digest_of(login), "password": hashers.make_password(password)}
     try:
         with transaction.atomic():
             customer = identity.lock((customer or identity.new_guest()).pk)
@@ -118,10 +117,6 @@ def passing_guest(token: str) -> Customer | None:
     """The guest who holds this token, unless they have an account and so are somebody in their own right."""
     customer = getattr(tokens.find(token), "customer", None) if token else None
     return customer if customer and customer.is_guest and not hasattr(customer, "account") else None
-
-
-def _digest(login: str) -> str:
-    return crypto.blind_index("EMAIL", login.strip().casefold())
 
 
 def _password_mark(customer: Customer) -> str:

@@ -11,6 +11,10 @@ class VaultEntry(models.Model):
     kind = models.CharField(_("kind"), max_length=16)
     code = models.CharField(_("reference"), max_length=16)
     digest = models.CharField(max_length=64, db_index=True)
+    # Empty unless the value is the customer's own e-mail address or phone number; see contact_indexes.py.
+    contact_index = models.CharField(max_length=64, blank=True, db_index=True)
+    ending_index = models.CharField(max_length=64, blank=True, db_index=True)
+    from_shop = models.BooleanField(_("the shop's own"), default=False)
     value = EncryptedTextField(_("value"))
     created_at = models.DateTimeField(_("created at"), auto_now_add=True)
     last_used_at = models.DateTimeField(_("last used at"), auto_now=True)

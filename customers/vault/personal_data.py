@@ -1,5 +1,5 @@
 from customers.holdings import impersonal, personal
 from customers.vault.models import KeyCheck, VaultEntry
 
-personal(VaultEntry, omit=("digest",))
+personal(VaultEntry, omit=("digest", "contact_index", "ending_index"))
 impersonal(KeyCheck)

@@ -6,10 +6,13 @@ from dataclasses import dataclass
 from functools import partial
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef, Q
+from django.db.models.functions import Left
+from django.utils import timezone
 
 from customers import identity
 from customers.models import Customer
-from customers.vault import crypto
+from customers.vault import contact_indexes, crypto
 from customers.vault.models import VaultEntry
 from language.pii import REFERENCE, Kind
 from language.pii.addresses_zh import region_of
@@ -19,6 +22,9 @@ from language.pii.folding import fold
 _ALPHABET = "bcdfghjkmnpqrstvwxz"
 _SHORTEST_CODE = 4
 _HIDDEN = "****"
+
+Value = tuple[Kind, str]
+Sieve = Callable[[list[Value]], set[Value]]
 
 
 @dataclass(frozen=True)
@@ -34,17 +40,43 @@ def find(text: str) -> list[Reference]:
 
 def store(customer: Customer, kind: str, value: str) -> str:
     """Put a value in the customer's vault and return its reference, which is the same every time."""
-    kind = Kind(kind.upper()).value
-    with transaction.atomic():
+    return store_many(customer, [(Kind(kind.upper()), value)])[0]
+
+
+def store_many(customer: Customer, values: list[Value], *, shops_own: Sieve | None = None) -> list[str]:
+    """A few queries, however many values there are.
+
+    For a text by the shop, `shops_own` picks, from the values that are new to the vault, those that are not the
+    customer's. Staff see these whole and nobody is found by them, until the customer types one too.
+    """
+    with transaction.atomic(savepoint=False):
         identity.lock(customer.pk)
-        entry = _entry(customer, kind, value)
-        entry.save(update_fields=["last_used_at"] if entry.pk else None)
-    return str(entry)
+        entries = _entries(customer, values)
+        distinct = {entry.digest: (entry, value) for entry, value in zip(entries, values, strict=True)}.values()
+        new = {value: entry for entry, value in distinct if not entry.pk}
+        the_shops = shops_own(list(new)) if shops_own and new else set()
+        for value, entry in new.items():
+            entry.from_shop = value in the_shops
+            for name, index in ({} if entry.from_shop else contact_indexes.of(*value)).items():
+                setattr(entry, name, index)
+        known = [(entry, value) for entry, value in distinct if entry.pk]
+        VaultEntry.objects.bulk_create(new.values())
+        VaultEntry.objects.filter(pk__in=[entry.pk for entry, _ in known]).update(last_used_at=timezone.now())
+        for entry, value in known:
+            if entry.from_shop and not shops_own:
+                VaultEntry.objects.filter(pk=entry.pk).update(from_shop=False, **contact_indexes.of(*value))
+    return list(map(str, entries))
 
 
-def reference_to(customer: Customer, kind: str, value: str) -> str:
-    """The reference that `store` would return, with nothing stored."""
-    return str(_entry(customer, kind.upper(), value))
+def references_to(customer: Customer, values: list[Value]) -> list[str]:
+    """The references that `store_many` would return, with nothing stored."""
+    return list(map(str, _entries(customer, values)))
+
+
+def carry_over(guest: Customer, customer: Customer) -> None:
+    """A guest's messages keep their references when they sign in, so a value that both have typed now has two."""
+    taken = VaultEntry.objects.filter(customer=customer, kind=OuterRef("kind"), code=OuterRef("code"))
+    VaultEntry.objects.filter(~Exists(taken), customer=guest).update(customer=customer)
 
 
 def restore(customer: Customer, text: str) -> str:
@@ -60,7 +92,7 @@ def restore_many(customer: Customer, texts: Iterable[str]) -> list[str]:
 
 
 def preview_many(customer: Customer, texts: Iterable[str]) -> list[str]:
-    return _replace(customer, list(texts), obscure)
+    return _replace(customer, list(texts), _for_staff)
 
 
 def restorer(customer: Customer) -> Callable[[str], str]:
@@ -70,7 +102,7 @@ def restorer(customer: Customer) -> Callable[[str], str]:
 
 def previewer(customer_ids: Iterable[int]) -> Callable[[int, str], str]:
     """`preview` by customer id, for a page that shows several customers, at the cost of one query."""
-    return _filler(VaultEntry.objects.filter(customer__in=set(customer_ids)), obscure)
+    return _filler(VaultEntry.objects.filter(customer__in=set(customer_ids)), _for_staff)
 
 
 def without_codes(text: str) -> str:
@@ -93,19 +125,28 @@ def obscure(kind: str, value: str) -> str:
     return _HIDDEN + compact[-4 if len(compact) >= 10 else -2 :]
 
 
-def _entry(customer: Customer, kind: str, value: str) -> VaultEntry:
-    digest = crypto.blind_index(kind, value)
-    entries = list(VaultEntry.objects.filter(customer=customer, kind=kind).defer("value").order_by("pk"))
-    if known := next((entry for entry in entries if entry.digest == digest), None):
-        return known
-    # Keyed by the customer too, so that references do not show two customers to share a value.
-    letters = "".join(_ALPHABET[n % len(_ALPHABET)] for n in bytes.fromhex(crypto.keyed_hash(str(customer.pk), digest)))
-    taken = {entry.code for entry in entries}
-    code = next(letters[:length] for length in range(_SHORTEST_CODE, 17) if letters[:length] not in taken)
-    return VaultEntry(customer=customer, kind=kind, code=code, digest=digest, value=value)
+def _entries(customer: Customer, values: list[Value]) -> list[VaultEntry]:
+    """The stored entry for each value, or an unsaved one with a code that is free."""
+    digests = {value: crypto.blind_index(*value) for value in set(values)}
+    letters = {digest: _letters(customer, digest) for digest in digests.values()}
+    vault = VaultEntry.objects.filter(customer=customer).alias(start=Left("code", _SHORTEST_CODE))
+    near = Q(digest__in=letters) | Q(start__in={each[:_SHORTEST_CODE] for each in letters.values()})
+    stored = list(vault.filter(near).only("kind", "code", "digest", "from_shop").order_by("-pk"))
+    entries, taken = {entry.digest: entry for entry in stored}, {entry.code for entry in stored}
+    for kind, value in values:
+        if (digest := digests[kind, value]) not in entries:
+            codes = (letters[digest][:length] for length in range(_SHORTEST_CODE, 17))
+            taken.add(code := next(code for code in codes if code not in taken))
+            entries[digest] = VaultEntry(customer_id=customer.pk, kind=kind, code=code, digest=digest, value=value)
+    return [entries[digests[value]] for value in values]
 
 
-def _replace(customer: Customer, texts: list[str], show: Callable[[str, str], str]) -> list[str]:
+def _letters(customer: Customer, digest: str) -> str:
+    """Keyed by the customer too, so that references do not show two customers to share a value."""
+    return "".join(_ALPHABET[n % len(_ALPHABET)] for n in bytes.fromhex(crypto.keyed_hash(str(customer.pk), digest)))
+
+
+def _replace(customer: Customer, texts: list[str], show: Callable[[VaultEntry], str]) -> list[str]:
     codes = {mark["code"] for text in texts for mark in REFERENCE.finditer(text) if mark["code"]}
     if not codes:
         return texts
@@ -113,11 +154,15 @@ def _replace(customer: Customer, texts: list[str], show: Callable[[str, str], st
     return [fill(customer.pk, text) for text in texts]
 
 
-def _filler(entries: Iterable[VaultEntry], show: Callable[[str, str], str]) -> Callable[[int, str], str]:
+def _filler(entries: Iterable[VaultEntry], show: Callable[[VaultEntry], str]) -> Callable[[int, str], str]:
     """Fills in the references of a customer's text, from that customer's entries alone."""
-    shown = {(entry.customer_id, str(entry)): show(entry.kind, entry.value) for entry in entries}
+    shown = {(entry.customer_id, str(entry)): show(entry) for entry in entries}
     return lambda customer_id, text: REFERENCE.sub(lambda mark: shown.get((customer_id, mark[0]), mark[0]), text)
 
 
-def _in_full(kind: str, value: str) -> str:
-    return value
+def _in_full(entry: VaultEntry) -> str:
+    return entry.value
+
+
+def _for_staff(entry: VaultEntry) -> str:
+    return entry.value if entry.from_shop else obscure(entry.kind, entry.value)

@@ -3,7 +3,7 @@ from typing import Any
 from django.dispatch import receiver
 
 from customers.models import Customer
-from customers.signals import guest_merged, memory_switched_off
+from customers.signals import memory_switched_off
 from memory.recall.models import MessageVector
 from memory.recall.tasks import request_indexing
 from memory.signals import memory_changed
@@ -31,10 +31,3 @@ def index_memories(customer_id: int, **signal: Any) -> None:
 @receiver(memory_switched_off)
 def drop_vectors(customer: Customer, **signal: Any) -> None:
     MessageVector.objects.filter(customer=customer).delete()
-
-
-@receiver(guest_merged)
-def carry_vectors_over(guest: Customer, customer: Customer, **signal: Any) -> None:
-    if customer.memory_enabled:
-        MessageVector.objects.filter(customer=guest).update(customer=customer)
-        request_indexing(customer.pk)

@@ -17,6 +17,7 @@ from django.urls import URLPattern, path
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from chat.console import people
 from customers.admin_bases import ReadOnly
 from customers.identity import CustomerGone
 from privacy import erasure, inventory, register
@@ -34,7 +35,7 @@ class PersonAdmin(ReadOnly):
     list_filter = ["is_guest", ("legal_hold", admin.EmptyFieldListFilter)]
     ordering = ["-pk"]
     search_fields = ["external_id"]
-    search_help_text = gettext_lazy("Customer id, name, order number, e-mail or phone")
+    search_help_text = gettext_lazy("Part of a name or id, order number, e-mail, phone or its last digits")
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Person], search_term: str
@@ -44,7 +45,7 @@ class PersonAdmin(ReadOnly):
         if orders := contacts.orders_matching(search_term).filter(customer=None, anonymised=False)[:20]:
             wording = _("These orders match but belong to no customer account. Anonymise them under Orders: %(orders)s")
             messages.info(request, wording % {"orders": ", ".join(map(str, orders))})
-        return queryset.filter(pk__in=inventory.find(search_term)), False
+        return queryset.filter(pk__in=people.find(search_term)), False
 
     def get_urls(self) -> list[URLPattern]:
         steps = {"export": self.export, "erase": self.erase, "hold": self.hold}

@@ -14,8 +14,9 @@ from unfold.admin import ModelAdmin
 from unfold.decorators import display
 from unfold.widgets import UnfoldAdminTextInputWidget
 
+from chat.console import people
 from customers.models import Customer
-from privacy import inventory, register
+from privacy import register
 from privacy.models import DataRequest
 
 Outcome = DataRequest.Outcome
@@ -31,7 +32,7 @@ class RequestForm(forms.ModelForm):
 
     def clean_who(self) -> str:
         if who := self.cleaned_data["who"]:
-            found = list(inventory.find(who).filter(erasing_since=None)[:2])
+            found = list(people.identified_by(who).filter(erasing_since=None)[:2])
             if not found:
                 raise forms.ValidationError(_("Nobody matches that."))
             exact = Customer.objects.filter(external_id=who, erasing_since=None).first()

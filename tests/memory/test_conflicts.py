@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from chat.guest_merge import merge_guest
 from customers import identity
 from memory import conversation, editing, exclusions, facts, learning
 from memory.conflicts import review
@@ -172,7 +173,7 @@ def test_a_guest_who_signs_in_brings_memories_but_not_what_they_forgot(visitor, 
     for text in ("I moved to Lille", "My favourite colour is plum", "Please forget my fave colour"):
         guest.say(text)
     visitor.say("My shoe size is 42")
-    identity.merge_guest(guest.customer, visitor.customer)
+    merge_guest(guest.customer, visitor.customer)
     assert visitor.known == {"self.city": "Lille", "self.shoe_size": "42"}
 
 

@@ -6,6 +6,7 @@ from django.apps import apps
 from django.core import serializers
 from django.utils import timezone
 
+from chat.guest_merge import merge_guest
 from customers import identity
 from memory import conversation, editing, exclusions, summaries
 from memory.recall.search import recall
@@ -178,6 +179,6 @@ def test_what_a_guest_corrected_or_kept_survives_signing_in(visitor, make_visito
         guest.say(text)
     editing.correct(guest.memory("self.shoe_size"), "44", None)
     editing.correct(guest.memory("self.avoids.latex"), "nickel", None)
-    identity.merge_guest(guest.customer, visitor.customer)
+    merge_guest(guest.customer, visitor.customer)
     visitor.settle()
     assert sorted(visitor.known.values()) == ["44", "I love jazz", "nickel"]

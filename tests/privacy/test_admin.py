@@ -3,9 +3,11 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from chat.console import people
 from customers import audit
 from customers.models import AuditEvent, Customer
 from customers.vault import crypto
+from memory import editing
 from privacy import retention
 from privacy.models import DataRequest, Erasure
 from shop.models import Order
@@ -22,10 +24,27 @@ def officer(staff):
 
 def test_a_person_is_found_without_decrypting_anything(person, customer, officer, monkeypatch):
     monkeypatch.delattr(crypto, "decrypt")
-    terms = ["id-quokka", "name quokka", f"#N{person.pk:04}", "Quokka@example.com", "quokka@example.org"]
+    terms = [
+        "ID-Quokka",
+        "quok",
+        "quokka name",
+        "1111",
+        "138****1111",
+        f"#N{person.pk:04}",
+        "Quokka@example.com",
+        "quokka@example.org",
+    ]
     for term in [*terms, "+86 138-0000-1111"]:
         assert [found.pk for found in officer.get(PEOPLE, {"q": term}).context["cl"].result_list] == [person.pk], term
     assert not officer.get(PEOPLE, {"q": "13900002222"}).context["cl"].result_list
+
+
+def test_a_person_is_found_by_a_remembered_name_unless_it_is_masked(chat, settle):
+    chat.say("My name is Élodie Marsh")
+    settle()
+    assert list(people.find("élodie")) == [chat.customer]
+    editing.mask(chat.customer.memories.get(key="self.name"), None)
+    assert not people.find("élodie")
 
 
 def test_orders_without_an_account_are_pointed_out(person, officer):

@@ -4,6 +4,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
+from chat.guest_merge import merge_guest
 from customers import identity
 from customers.identity import CustomerGone
 from customers.models import Customer
@@ -37,7 +38,7 @@ def test_an_index_kept_up_step_by_step_equals_one_read_afresh(past, customer, se
         settle,
         lambda: past(SCARF, "I live in Lyon now"),
         settle,
-        lambda: identity.merge_guest(guest, customer),
+        lambda: merge_guest(guest, customer),
         lambda: Message.objects.filter(text=KETTLE).delete(),
     ]
     for step in steps:

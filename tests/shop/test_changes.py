@@ -1,6 +1,7 @@
 import pytest
 from django.db import IntegrityError, transaction
 
+from chat.guest_merge import merge_guest
 from customers import identity
 from customers.models import AuditEvent
 from customers.vault import references
@@ -137,7 +138,7 @@ def test_a_guests_change_goes_to_staff_and_follows_them_when_they_sign_in(make_o
     guests.unlock(guest, order.number, "ada@example.com")
     outcome = confirm("cancel", order, customer=guest)
     assert (outcome.decision.reason, outcome.order.status) == ("guest", "pending")
-    identity.merge_guest(guest, customer)
+    merge_guest(guest, customer)
     assert tickets.tickets_of(customer) == [outcome.ticket]
 
 

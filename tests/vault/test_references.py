@@ -2,6 +2,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
+from chat.guest_merge import merge_guest
 from customers import identity
 from customers.vault import crypto, references
 from customers.vault.models import VaultEntry
@@ -86,7 +87,7 @@ def test_order_and_tracking_numbers_survive_for_their_owner_and_for_guests(custo
 def test_a_guests_references_resolve_after_signing_in(customer):
     guest = identity.new_guest()
     own, as_guest = mask(customer, "13800001111"), mask(guest, TEXT)
-    identity.merge_guest(guest, customer)
+    merge_guest(guest, customer)
     assert references.restore_many(customer, [own, as_guest]) == ["13800001111", TEXT]
     assert mask(customer, "13800001111") == own
 
@@ -94,3 +95,19 @@ def test_a_guests_references_resolve_after_signing_in(customer):
 def test_different_numbers_have_different_indexes(db):
     numbers = ["13800001111", "13800001112", "+33 13800001111", "3800001111"]
     assert len({crypto.blind_index("PHONE", number) for number in numbers}) == len(numbers)
+
+
+def test_hundreds_of_values_take_a_few_queries(customer, django_assert_max_num_queries):
+    text = " ".join(f"a{number}@b.cn" for number in range(400))
+    with django_assert_max_num_queries(8):
+        masked = mask(customer, text)
+    assert references.restore(customer, masked) == text
+    assert mask(customer, text) == masked
+
+
+def test_an_order_number_survives_however_it_is_typed_or_stored(customer):
+    for number, tracking in [("SO-13800001111", ""), ("7", "139 0000 2222")]:
+        Order.objects.create(
+            number=number, tracking_number=tracking, customer=customer, placed_at=timezone.now(), total=1
+        )
+    assert mask(customer, "so-13800001111 和 139-0000-2222") == "so-13800001111 和 139-0000-2222"

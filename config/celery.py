@@ -1,11 +1,28 @@
-"""The Celery application and its one schedule."""
+"""The Celery application, its queues and its one schedule."""
 
 import os
 
 from celery import Celery
 from celery.schedules import crontab
+from kombu import Exchange, Queue
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+
+# Each queue has threads of its own in every worker. A task that is not listed is ordinary, unless an import or a bulk
+# task asked for it: then it is bulk too (see `jobs.queue.in_bulk`). A name may end in *.
+QUEUES = {
+    "urgent": ["privacy.erase*", "privacy.empty_caches", "chat.resume", "chat.recovery.*", "jobs.tasks.sweep"],
+    "ordinary": [],
+    "bulk": [
+        "memory.ask_model",
+        "context.summarise",
+        "memory.tasks.decay_daily",
+        "memory.recall.tasks.catch_up",
+        "shop.articles.tasks.catch_up",
+        "shop.sync_orders",
+        "privacy.retain",
+    ],
+}
 
 # Each task, with its interval in seconds or its time of day.
 SCHEDULE: dict[str, int | crontab] = {
@@ -24,6 +41,9 @@ SCHEDULE: dict[str, int | crontab] = {
 
 app = Celery("regulars")
 app.config_from_object("django.conf:settings", namespace="CELERY")
+app.conf.task_default_queue = "ordinary"
+app.conf.task_queues = [Queue(name, Exchange(name), routing_key=name) for name in QUEUES]
+app.conf.task_routes = {task: {"queue": name} for name, tasks in QUEUES.items() for task in tasks}
 app.conf.beat_schedule = {
     name: {"task": name, "schedule": when, "options": {"expires": max(when * 2, 30)} if isinstance(when, int) else {}}
     for name, when in SCHEDULE.items()

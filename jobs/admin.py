@@ -16,9 +16,9 @@ from jobs.models import Job
 class JobAdmin(ModelAdmin):
     """Jobs can be retried but not deleted: one of them may be an erasure."""
 
-    list_display = ["kind", "ref", "standing", "attempts", "error", "due_at"]
+    list_display = ["kind", "ref", "queue", "standing", "attempts", "error", "due_at"]
     list_display_links = None
-    list_filter = ["parked", "kind"]
+    list_filter = ["parked", "queue", "kind"]
     fields = ["kind", "ref", "attempts", "error", "due_at", "created_at"]
     ordering = ["-parked", "due_at"]
     actions = ["retry"]

@@ -1,9 +1,16 @@
+from enum import StrEnum
 from typing import Self
 
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+
+
+class Queue(StrEnum):
+    URGENT = "urgent"
+    ORDINARY = "ordinary"
+    BULK = "bulk"
 
 
 class JobQuerySet(models.QuerySet["Job"]):
@@ -20,6 +27,7 @@ class Job(models.Model):
 
     kind = models.CharField(_("kind"), max_length=60)
     ref = models.CharField(_("reference"), max_length=100)
+    queue = models.CharField(_("queue"), max_length=10, db_default=Queue.ORDINARY.value)
     customer_id = models.BigIntegerField(null=True, db_index=True, editable=False)
     request = models.UUIDField(editable=False)  # changes each time the work is asked for
     due_at = models.DateTimeField(_("due"), db_index=True)

@@ -25,11 +25,11 @@ class Result(enum.Enum):
     FAILED = enum.auto()
 
 
-def run(job_id: int, handler: Callable[[str], object], max_attempts: int) -> Result:
+def run(job_id: int, handler: Callable[[Job], object], max_attempts: int) -> Result:
     runner = uuid.uuid4()
     mine = Job.objects.filter(pk=job_id, runner=runner)
     claim = Job.objects.claimable().filter(pk=job_id)
-    if not claim.update(runner=runner, leased_until=lease_end(), attempts=F("attempts") + 1):
+    if not claim.update(runner=runner, leased_until=lease_end(), sent_at=None, attempts=F("attempts") + 1):
         return Result.NOT_CLAIMED
     if (row := mine.first()) is None:
         return Result.NOT_CLAIMED
@@ -37,7 +37,7 @@ def run(job_id: int, handler: Callable[[str], object], max_attempts: int) -> Res
         if row.attempts > max_attempts:
             raise Permanent("Its worker died on every attempt.")
         with renewing(mine):
-            handler(row.ref)
+            handler(row)
     except Obsolete:
         pass
     except Exception as error:

@@ -87,8 +87,8 @@ else:
     CELERY_BROKER_TRANSPORT_OPTIONS = {"polling_interval": 0.05}
 
 CELERY_TASK_IGNORE_RESULT = True
-CELERY_WORKER_POOL = "threads"  # one copy of the embedding model a worker
-CELERY_WORKER_CONCURRENCY = setting("WORKER_THREADS", 3, "Background jobs that one worker runs at a time.")
+CELERY_WORKER_POOL = "jobs.pool:ThreadsByQueue"  # threads, for one copy of the embedding model a worker
+CELERY_WORKER_CONCURRENCY = setting("WORKER_THREADS", 3, "Jobs that one worker runs at a time from each queue.")
 # No limit. In memory, a full prefetch stalls for seconds. On Redis, an acknowledgement that fails during an outage
 # never frees its place, and a worker with no place left stops listening for good.
 CELERY_WORKER_PREFETCH_MULTIPLIER = 0

@@ -12,18 +12,6 @@ from jobs.models import Job
 pytestmark = pytest.mark.django_db
 
 
-@pytest.fixture
-def declare(monkeypatch):
-    def make(handler, max_attempts=3):
-        kind = queue.JobTask()
-        kind.name, kind.run, kind.max_attempts = "test.job", handler, max_attempts
-        kind.bind(app)
-        monkeypatch.setitem(app.tasks, kind.name, kind)
-        return kind
-
-    return make
-
-
 def failing(error):
     def handler(ref):
         raise error
@@ -99,7 +87,7 @@ def test_a_job_that_keeps_killing_its_worker_is_parked(declare, settle):
 
 def test_the_sweep_sends_what_was_missed_or_held_by_a_dead_worker(declare, monkeypatch):
     kind, sent, now = declare(print), [], timezone.now()
-    monkeypatch.setattr(tasks, "send", lambda name, pk: sent.append(Job.objects.get(pk=pk).ref))
+    monkeypatch.setattr(tasks, "send", lambda row: sent.append(row.ref))
     for ref in ("missed", "dead", "running"):
         kind.enqueue(ref)
     kind.enqueue("later", delay=60)

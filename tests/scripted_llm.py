@@ -97,7 +97,7 @@ class ScriptedLLM(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
-        self.environment = {"LLM_BASE_URL": self.url, "LLM_MODEL": "scripted"}
+        self.environment = {"LLM_BASE_URL": self.url, "LLM_MODEL": "scripted", "LLM_DRAFTS": "true"}
         self.script, self.small_jobs, self.requests = [], [], []
         self.default = says("Noted, thank you.")
         self.closing = threading.Event()
@@ -127,4 +127,5 @@ def endpoint(settings, monkeypatch):
     monkeypatch.setattr("language.llm.client.BACKOFF_SECONDS", (0.01, 0.02))
     with serving() as server:
         settings.LLM_BASE_URL, settings.LLM_MODEL = server.url, f"scripted-{uuid.uuid4().hex[:6]}"
+        settings.LLM_DRAFTS = True
         yield server

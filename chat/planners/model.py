@@ -43,10 +43,9 @@ class ModelPlanner:
         evidence = Evidence.of(use for step in tool_steps(turn) for use in step.uses)
         completion = self._ask(turn, context, evidence)
         if completion.calls:
-            self.reasoning = completion.reasoning
+            self.reasoning = completion.attached.get("reasoning_content", "")
             return _tool_calls(turn, completion.calls)
-        text = _whole_sentences(completion.text) if completion.finish_reason == "length" else completion.text
-        if not (answer := _checked(turn, text, evidence)):
+        if not (answer := _checked(turn, completion.text, evidence)):
             raise llm.LLMError("The model's reply was empty.", "malformed")
         log.answers.append(answer)
         text = "\n".join(dict.fromkeys(log.answers))

@@ -5,7 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 # Some servers leave a model's reasoning in the text, between these tags.
-THINKING = re.compile(r"<think>.*?(?:</think>|\Z)|\A(?:(?!<think>).)*?</think>", re.DOTALL)
+OPENING, CLOSING = re.compile("<(?:think|thinking|thought)>"), re.compile("</(?:think|thinking|thought)>")
+HALF_A_TAG = re.compile(r"</?[a-z]{0,8}\Z")
+NORMAL_ENDS = ("stop", "tool_calls", "function_call", "end_turn", "stop_sequence", "eos", "eos_token")
+MESSAGE_FIELDS = {"role", "content", "tool_calls", "function_call", "refusal", "annotations", "index"}
+CALL_FIELDS = {"index", "id", "type", "function"}
 
 
 @dataclass(frozen=True)
@@ -20,14 +24,18 @@ class Call:
     id: str = ""
     name: str = ""
     arguments: str = ""
+    attached: dict[str, Any] = field(default_factory=dict, repr=False)
 
 
 @dataclass
 class Completion:
-    """`reasoning` is for sending back within one tool loop, as DeepSeek demands, and never for storing."""
+    """`attached`, here and on each call, is what else the provider sent: reasoning and signatures.
+
+    It goes back with the message within one tool loop, as DeepSeek and Gemini demand, and is never stored.
+    """
 
     content: str = field(default="", repr=False)
-    reasoning: str = field(default="", repr=False)
+    attached: dict[str, Any] = field(default_factory=dict, repr=False)
     calls: list[Call] = field(default_factory=list)
     finish_reason: str | None = None
     usage: Usage | None = None
@@ -35,7 +43,32 @@ class Completion:
 
     @property
     def text(self) -> str:
-        return (THINKING.sub("", self.content) if "think>" in self.content else self.content).lstrip()
+        """Without reasoning: what follows the last closing tag, up to any opening one."""
+        return OPENING.split(CLOSING.split(self.content)[-1])[0].lstrip()
+
+    @property
+    def draft(self) -> str:
+        """The text so far, less what may be the start of a tag."""
+        return HALF_A_TAG.sub("", self.text)
+
+    @property
+    def reasoned(self) -> bool:
+        apart = any(value for name, value in self.attached.items() if name.startswith("reasoning"))
+        return apart or self.text != self.content.lstrip()
+
+    @property
+    def reasoned_unannounced(self) -> bool:
+        """The chat template opened the tag, so until it closed the reasoning looked like a reply."""
+        return bool(CLOSING.search(self.content)) and not OPENING.search(self.content)
+
+    def message(self) -> dict[str, Any]:
+        """As it goes back to the provider, before the results of its calls."""
+        calls = [
+            {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments or "{}"}}
+            | call.attached
+            for call in self.calls
+        ]
+        return {"role": "assistant", "content": self.text} | ({"tool_calls": calls} if calls else {}) | self.attached
 
     def add(self, chunk: dict[str, Any]) -> None:
         """Take in one chunk. The one with the usage has no choices, and may never come."""
@@ -43,8 +76,9 @@ class Completion:
         for choice in (chunk.get("choices") or [])[:1]:
             delta = choice.get("delta") or choice.get("message") or {}
             self.content += _storable(delta.get("content") or "")
-            self.reasoning += _storable(delta.get("reasoning_content") or "")
-            self.finish_reason = choice.get("finish_reason") or self.finish_reason
+            _attach(self.attached, {name: value for name, value in delta.items() if name not in MESSAGE_FIELDS})
+            if choice.get("finish_reason") and self.finish_reason in (None, *NORMAL_ENDS):
+                self.finish_reason = choice["finish_reason"].lower()
             for part in delta.get("tool_calls") or []:
                 self._add_to_call(part)
 
@@ -59,6 +93,20 @@ class Completion:
         call.id = call_id or call.id
         call.name = _storable(function.get("name") or call.name)
         call.arguments += _storable(function.get("arguments") or "")
+        _attach(call.attached, {name: value for name, value in part.items() if name not in CALL_FIELDS})
+
+
+def _attach(attached: dict[str, Any], more: dict[str, Any]) -> None:
+    """Reasoning and lists come in pieces. DeepSeek wants its reasoning back even when that is empty."""
+    for name, value in more.items():
+        if name in ("reasoning_content", "reasoning") and isinstance(value, str | None):
+            attached[name] = attached.get(name, "") + _storable(value or "")
+        elif isinstance(value, list):
+            attached[name] = attached.get(name, []) + value
+        elif isinstance(value, dict):
+            _attach(attached.setdefault(name, {}), value)
+        elif value is not None:
+            attached[name] = value
 
 
 def _usage(reported: dict[str, Any]) -> Usage | None:

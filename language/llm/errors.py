@@ -4,12 +4,20 @@
 class LLMError(Exception):
     """`code` goes into traces and metrics; the message says how to mend it."""
 
+    provider_said = ""  # only for `doctor`, whose prompts hold nobody's words
+
     def __init__(self, message: str, code: str = "failed") -> None:
         super().__init__(message)
         self.code = code
 
 
-class Temporary(LLMError):
+class EndpointFailure(LLMError):
+    """The fault is not this request's, so the next would fail too."""
+
+    wait = 0.0
+
+
+class Temporary(EndpointFailure):
     """Worth another try, after `wait` seconds if the provider named a time."""
 
     def __init__(self, message: str, code: str, wait: float = 0.0) -> None:
@@ -22,7 +30,7 @@ class ContextOverflow(LLMError):
         super().__init__("The request is longer than the model's window: lower CONTEXT_TOKENS.", "overflow")
 
 
-class DeadlinePassed(LLMError):
+class DeadlinePassed(EndpointFailure):
     def __init__(self) -> None:
         super().__init__(
             "The model did not finish in time: raise LLM_DEADLINE_SECONDS or use a faster one.", "deadline"

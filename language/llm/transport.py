@@ -6,17 +6,16 @@ import time
 from collections.abc import Iterable, Iterator
 from functools import cache
 from queue import Empty, SimpleQueue
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import httpx
 from django.conf import settings
 
-from language.llm.errors import DeadlinePassed, LLMError, Temporary
+from language.llm.errors import DeadlinePassed, EndpointFailure, LLMError, Temporary
 from language.llm.providers import error_for
 
-if TYPE_CHECKING:
-    from openai import OpenAI
-
 LONGEST_ANSWER = 8_000_000  # characters on the wire
+CONNECT_SECONDS = 5
 
 
 def chunks(request: dict[str, Any], deadline: float) -> Iterator[dict[str, Any]]:
@@ -26,11 +25,13 @@ def chunks(request: dict[str, Any], deadline: float) -> Iterator[dict[str, Any]]
 
     def read() -> None:
         try:
-            for chunk in _parse(_lines(request, deadline, abandoned)):
+            lines = _lines(request, deadline, abandoned)
+            for chunk in _parse(lines):
                 arrived.put(chunk)
             arrived.put(None)
+            list(lines)  # a connection is used again only if its answer was read to the end
         except Exception as error:
-            arrived.put(_explained(error, request))
+            arrived.put(_explained(error))
 
     threading.Thread(target=read, name="llm-reader", daemon=True).start()
     try:
@@ -51,10 +52,14 @@ def chunks(request: dict[str, Any], deadline: float) -> Iterator[dict[str, Any]]
 
 
 def _lines(request: dict[str, Any], deadline: float, abandoned: threading.Event) -> Iterator[str]:
-    completions = _client(settings.LLM_BASE_URL, settings.LLM_API_KEY).chat.completions
-    timeout = max(deadline - time.monotonic(), 0) + 1
+    url = f"{settings.LLM_BASE_URL.rstrip('/')}/chat/completions"
+    headers = {"Authorization": f"Bearer {settings.LLM_API_KEY or 'none'}"}
+    timeout = httpx.Timeout(max(deadline - time.monotonic(), 0) + 1, connect=CONNECT_SECONDS)
     received, rest = 0, ""
-    with completions.with_streaming_response.create(**request, timeout=timeout) as response:
+    with _client().stream("POST", url, json=request, headers=headers, timeout=timeout) as response:
+        if not response.is_success:
+            body = next(response.iter_text(4096), "")
+            raise error_for(response.status_code, body, request, response.headers.get("retry-after", ""))
         # Not iter_lines(), which also breaks at U+2028 inside a JSON string.
         for text in response.iter_text():
             received += len(text)
@@ -81,19 +86,22 @@ def _parse(lines: Iterable[str]) -> Iterator[dict[str, Any]]:
         yield dict(json.loads(document))
 
 
-def _explained(error: Exception, request: dict[str, Any]) -> LLMError:
-    from openai import APIStatusError
-
-    if isinstance(error, APIStatusError):
-        return error_for(error.status_code, str(error.body), request, error.response.headers.get("retry-after", ""))
+def _explained(error: Exception) -> LLMError:
+    if isinstance(error, LLMError):
+        return error
     if isinstance(error, ValueError | TypeError):
-        return LLMError("The answer is not a chat completion: check LLM_BASE_URL.", "malformed")
-    return Temporary(f"No connection to the endpoint ({type(error).__name__}): check LLM_BASE_URL.", "unreachable")
+        return EndpointFailure("The answer is not a chat completion: check LLM_BASE_URL.", "malformed")
+    remedy = "check LLM_BASE_URL and any proxy variables"
+    failure = Temporary(f"No connection to the endpoint ({type(error).__name__}): {remedy}.", "unreachable")
+    failure.provider_said = str(error)
+    return failure
 
 
 @cache
-def _client(base_url: str, api_key: str) -> "OpenAI":
-    # Imported late: it takes most of a second, and a shop without a model never needs it.
-    from openai import OpenAI
-
-    return OpenAI(base_url=base_url, api_key=api_key or "none", max_retries=0)
+def _client() -> httpx.Client:
+    try:
+        return httpx.Client(limits=httpx.Limits(max_connections=None), follow_redirects=True)
+    except ValueError:
+        raise EndpointFailure(
+            "A proxy variable must start with http://, https:// or socks5://.", "unreachable"
+        ) from None

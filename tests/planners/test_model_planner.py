@@ -92,9 +92,9 @@ def test_the_builtin_planner_takes_a_turn_that_the_model_cannot(endpoint, settin
     assert [draft for draft in drafts if draft is not None][-1] == ""
 
 
-def test_a_reply_cut_by_the_output_cap_ends_at_its_last_whole_sentence(endpoint, chat):
+def test_a_reply_cut_by_the_output_cap_is_not_delivered(endpoint, chat):
     endpoint.script += [says("We sell boots. We also se", finish_reason="length")]
-    assert answer(chat, "Tell me about your shop")[0] == "We sell boots."
+    assert "We sell boots" not in answer(chat, "Tell me about your shop")[0]
 
 
 def test_a_memory_that_the_reply_repeats_counts_as_used(endpoint, chat):

@@ -11,6 +11,14 @@ INTENTS = {
     "track_refund": _("Track a refund"),
     "invoice": _("Invoice"),
     "complaint": _("Complaint"),
+    "missing_item": _("A missing or wrong item"),
+    "repair": _("A repair"),
+    "price_protection": _("Price protection"),
+    "delivery": _("A wish about delivery"),
+    "return_parcel": _("A parcel sent back"),
+    "withdraw": _("Withdraw a request"),
+    "product": _("A question about a product"),
+    "request": _("Another request for staff"),
     "human": _("Talk to a person"),
     "policy": _("A question about the shop"),
     "memory": _("Something to remember"),
@@ -25,7 +33,21 @@ HANDOFF_REASONS = {
 }
 RISKS = {"low": _("Low risk"), "medium": _("Medium risk"), "high": _("High risk")}
 MOODS = {"angry": _("Angry"), "unhappy": _("Unhappy"), "calm": _("Calm"), "pleased": _("Pleased")}
-DETAILS = {"reason": _("Reason"), "size": _("Size"), "address": _("Address"), "complaint": _("Complaint")}
+DETAILS = {
+    "reason": _("Reason"),
+    "fault": _("Fault"),
+    "size": _("Size"),
+    "replacement": _("Replacement"),
+    "address": _("Address"),
+    "title": _("Invoice title"),
+    "tax_number": _("Tax number"),
+    "email": _("E-mail"),
+    "complaint": _("Complaint"),
+    "wish": _("Wish"),
+    "note": _("Note"),
+    "return_parcel": _("Return parcel"),
+    "price_difference": _("Price difference"),
+}
 RECALLED = {"fact": _("Memory"), "summary": _("Summary"), "message": _("Message")}
 SIGNALS = {
     "meaning": _("meaning"),

@@ -18,6 +18,7 @@ LAYOUT: dict[Any, dict[str, str]] = {
         "customers.customer": "group",
         "shop.ticket": "approval",
         "shop.order": "package_2",
+        "shop.product": "sell",
     },
     _("Assistant"): {
         "memory.memorycandidate": "fact_check",
@@ -26,6 +27,7 @@ LAYOUT: dict[Any, dict[str, str]] = {
         "memory.memorysummary": "summarize",
         "articles.article": "article",
         "understanding.taughtphrase": "school",
+        "understanding.pin": "push_pin",
         "console.cannedreply": "quickreply",
         "traces.trace": "troubleshoot",
     },

@@ -16,7 +16,7 @@ def tell_the_customer(ticket: Ticket, **signal: Any) -> None:
     if session := chats.filter(status=Session.Status.OPEN).first() or chats.first():
         changes.lock(session)
         with handoff.in_language_of(session):
-            handoff.notify(session, _outcome(ticket))
+            handoff.notify_of_decision(session, _outcome(ticket), ticket.pk)
 
 
 def _outcome(ticket: Ticket) -> str:

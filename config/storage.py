@@ -19,7 +19,7 @@ from filelock import FileLock, Timeout
 from pgvector.django import VectorField
 
 EMBEDDED = "embedded"
-BATCH = 500
+BATCH = 100  # a photo is a row of up to a megabyte or so
 
 
 def embedded_file() -> Path:

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
-from sessions_app import changes, lifecycle, messages, transitions
+from sessions_app import changes, lifecycle, messages, transitions, unread
 from sessions_app.models import Message, Session
 from shop import webhooks
 
@@ -21,6 +21,13 @@ def notify(session: Session, text: str, **extras: object) -> Message:
     return messages.append_locked(session, Message.Role.ASSISTANT, text, extras={"notice": True, **extras})
 
 
+def notify_of_decision(session: Session, text: str, ticket_id: int) -> Message:
+    """Unlike other notices, it is unread until the customer has seen it. On a locked session."""
+    unread.mail_later(session.customer_id)
+    extras = {"notice": True, "ticket": ticket_id}
+    return messages.append_locked(session, Message.Role.ASSISTANT, text, extras=extras, unread=True)
+
+
 def request(session: Session, reason: str) -> None:
     """On a locked session. The reply of the turn that asks for this tells the customer."""
     if session.handler == Session.Handler.ASSISTANT:
@@ -30,27 +37,35 @@ def request(session: Session, reason: str) -> None:
 
 
 @transaction.atomic
-def take_over(session: Session, user: User) -> None:
-    """From here on, a reply that the assistant is still making is discarded."""
+def take_over(session: Session, user: User | None, *, name: str = "") -> None:
+    """From here on, a reply that the assistant is still making is discarded.
+
+    A staff tool with an API token has no `user`, and leaves the chat with whoever has it.
+    """
     changes.lock(session)
-    if session.handler == Session.Handler.STAFF and session.assignee_id == user.pk:
+    if session.handler == Session.Handler.STAFF and (user is None or session.assignee_id == user.pk):
         return
     changes.announce(
         session,
         handler=Session.Handler.STAFF,
-        assignee_id=user.pk,
+        assignee_id=user.pk if user else session.assignee_id,
         handoff_reason=session.handoff_reason or "taken_over",
         handed_off_at=session.handed_off_at or timezone.now(),
     )
     transitions.save(session, replace(transitions.load(session), stop_reason="handoff"), "taken over by staff")
+    name = user.first_name if user else name
     with in_language_of(session):
-        notify(session, _("%(name)s has joined the chat.") % {"name": user.first_name or _("A member of our team")})
+        notify(session, _("%(name)s has joined the chat.") % {"name": name or _("A member of our team")})
 
 
 @transaction.atomic
-def reply_as_staff(session: Session, user: User, text: str, *, client_id: str = "") -> Message:
-    take_over(session, user)
-    return messages.append(session, Message.Role.STAFF, text, client_id=client_id, author=user, speaker=user.first_name)
+def reply_as_staff(session: Session, user: User | None, text: str, *, client_id: str = "", name: str = "") -> Message:
+    take_over(session, user, name=name)
+    unread.mail_later(session.customer_id)
+    speaker = user.first_name if user else name
+    return messages.append(
+        session, Message.Role.STAFF, text, client_id=client_id, author=user, speaker=speaker, unread=True
+    )
 
 
 @transaction.atomic

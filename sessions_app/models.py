@@ -7,6 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from customers.models import Customer, Language
+from customers.vault.fields import EncryptedTextField
 
 
 class Session(models.Model):
@@ -30,6 +31,9 @@ class Session(models.Model):
     language = models.CharField(_("language"), max_length=2, choices=Language, blank=True)
     mood = models.CharField(_("mood"), max_length=20, blank=True)
     rating = models.PositiveSmallIntegerField(_("rating"), null=True, blank=True)
+    # For the links in an e-mail: the shop's site, if it was opened in the widget, and ours, if PUBLIC_URL is unset.
+    site = models.CharField(_("opened on"), max_length=300, blank=True, default="", db_default="")
+    portal_url = models.CharField(max_length=100, blank=True, default="", db_default="")
 
     handler = models.CharField(_("answered by"), max_length=10, choices=Handler, default=Handler.ASSISTANT)
     assignee = models.ForeignKey(
@@ -84,6 +88,9 @@ class Message(models.Model):
     reply_to = models.OneToOneField("self", models.CASCADE, null=True, blank=True, related_name="reply")
     understood = models.JSONField(_("understood as"), default=list, blank=True)
     extras = models.JSONField(default=dict, blank=True)  # a pressed button; a reply's sources, cards and buttons
+    # A staff reply or a decision that has not been shown yet; see unread.py.
+    unread = models.BooleanField(_("not seen yet"), default=False, db_default=False)
+    mailed = models.BooleanField(_("announced by e-mail"), default=False, db_default=False)
 
     class Meta:
         verbose_name = _("message")
@@ -92,6 +99,7 @@ class Message(models.Model):
             models.Index(fields=["session", "id"], name="messages_of_a_session"),
             models.Index(fields=["customer", "id"], name="messages_of_a_customer"),
             models.Index(fields=["session"], condition=Q(pending=True), name="unanswered_messages"),
+            models.Index(fields=["customer"], condition=Q(unread=True), name="unread_messages"),
         ]
         constraints = [
             models.UniqueConstraint(
@@ -133,3 +141,69 @@ class Transition(models.Model):
 
     def __str__(self) -> str:
         return f"{self.from_status} → {self.to_status}"
+
+
+class PhotoManager(models.Manager["Photo"]):
+    def get_queryset(self) -> models.QuerySet["Photo"]:
+        return super().get_queryset().defer("content")
+
+
+class Photo(models.Model):
+    """Kept in the database, so that whatever backs up, moves, re-keys or erases rows does the same for photos."""
+
+    session = models.ForeignKey(Session, models.CASCADE, related_name="photos")
+    ticket = models.ForeignKey("shop.Ticket", models.SET_NULL, null=True, blank=True, related_name="photos")
+    client_id = models.CharField(max_length=200)  # of the message that it came with
+    content = EncryptedTextField()  # a JPEG, in base64
+    created_at = models.DateTimeField(_("sent"), default=timezone.now)
+
+    objects = PhotoManager()
+
+    class Meta:
+        ordering = ["id"]
+        verbose_name = _("photo")
+        verbose_name_plural = _("photos")
+
+    def __str__(self) -> str:
+        return f"#{self.pk}"
+
+
+class EmailAddress(models.Model):
+    """Where a customer is told of a reply that they have not seen."""
+
+    customer = models.OneToOneField(Customer, models.CASCADE, related_name="email_address")
+    from_shop = EncryptedTextField(_("given by the shop"), blank=True, default="")
+    ordered_at = models.DateTimeField(null=True, blank=True)  # set if `from_shop` came with an order
+    confirmed = EncryptedTextField(_("confirmed by the customer"), blank=True, default="")
+    unconfirmed = EncryptedTextField(_("waiting to be confirmed"), blank=True, default="")
+    notify = models.BooleanField(_("e-mail about unread replies"), default=True)
+
+    class Meta:
+        verbose_name = _("address for e-mail")
+        verbose_name_plural = _("addresses for e-mail")
+
+    def __str__(self) -> str:
+        return f"#{self.pk}"
+
+    @property
+    def address(self) -> str:
+        return self.confirmed or self.from_shop
+
+
+class OutgoingEmail(models.Model):
+    """Deleted once the mail server has taken it."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    customer = models.ForeignKey(Customer, models.CASCADE, related_name="+")
+    to = EncryptedTextField(_("recipient"))
+    subject = models.CharField(_("subject"), max_length=300)
+    body = EncryptedTextField()
+    unsubscribe_url = EncryptedTextField(blank=True, default="")
+    created_at = models.DateTimeField(_("created"), default=timezone.now)
+
+    class Meta:
+        verbose_name = _("e-mail waiting to be sent")
+        verbose_name_plural = _("e-mails waiting to be sent")
+
+    def __str__(self) -> str:
+        return str(self.id)[:8]

@@ -1,1 +1,1 @@
-GRANTS = {"support": ["view_session", "change_session", "view_message", "view_transition"]}
+GRANTS = {"support": ["view_session", "change_session", "view_message", "view_transition", "view_photo"]}

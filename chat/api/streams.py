@@ -15,10 +15,11 @@ from typing import Any, TypeVar
 from django.db import DatabaseError, InterfaceError, close_old_connections
 from django.utils import timezone
 
-from chat.api import showing
+from chat.api import rendering
 from customers import tokens
 from customers.api import PAGE_SIZE
-from sessions_app import wakeups
+from customers.identity import CustomerGone
+from sessions_app import unread, wakeups
 from sessions_app.models import Message, Session
 
 SCOPE_KEY = "regulars.stream"
@@ -41,6 +42,7 @@ class Stream:
     session_id: str
     token_id: int
     after: int
+    counts_as_seen: bool
     revision: int = -1
     draft: str | None = None
     ended: bool = False
@@ -64,15 +66,17 @@ class Stream:
             return ""
         events = []
         if session.revision != self.revision:
+            self.revision = session.revision  # before marking, which reads the session again
             while rows := list(session.messages.filter(pk__gt=self.after).order_by("pk")[:PAGE_SIZE]):
-                shown = showing.show_messages(session.customer, rows, token)
+                shown = rendering.show_messages(session.customer, rows, token)
                 events += [f"id: {each['id']}\n{_event('message', each)}" for each in shown]
                 self.after = rows[-1].pk
-            events.append(_event("session", showing.show_session(session)))
-            self.revision = session.revision
+                if self.counts_as_seen:
+                    unread.mark_shown(session, rows)
+            events.append(_event("session", rendering.show_session(session)))
         awaited = Message.objects.filter(session=session, pending=True)
         if draft is not None and session.handler == Session.Handler.ASSISTANT and awaited.exists():
-            events.append(_event("draft", {"text": showing.readable(session.customer, [draft], token)[0]}))
+            events.append(_event("draft", {"text": rendering.readable(session.customer, [draft], token)[0]}))
         return "".join(events)
 
 
@@ -108,7 +112,7 @@ async def _serve(stream: Stream, receive: Receive, send: Send) -> None:
         with wakeups.listening(stream.session_id, lambda draft: loop.call_soon_threadsafe(stream.wake, draft)):
             while not stream.ended:
                 await send({"type": "http.response.body", "body": (await _next(stream)).encode(), "more_body": True})
-    except (DatabaseError, InterfaceError):
+    except (DatabaseError, InterfaceError, CustomerGone):
         pass  # the client reconnects, and resumes from its last event
     finally:
         _open.discard(stream)

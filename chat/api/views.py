@@ -1,7 +1,8 @@
 import uuid
-from typing import cast
+from typing import Any, cast
 
 from django.conf import settings
+from django.db import transaction
 from django.db.models import OuterRef, Subquery
 from django.http import HttpResponse
 from django.utils.translation import gettext as _
@@ -12,13 +13,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
-from chat.api import serializers, showing
+from chat.api import rendering, serializers
 from chat.api.streams import SCOPE_KEY, Stream
 from chat.conversation import converse, greet
 from customers import limits
 from customers.api import CURSOR, PAGE_SIZE, Conflict, RoleView, page_of
 from customers.models import Customer, Role
-from sessions_app import handoff, lifecycle, messages
+from sessions_app import changes, feedback, handoff, lifecycle, messages, unread
 from sessions_app.models import Message, Session
 
 READERS = {Role.CUSTOMER, Role.SERVICE, Role.SUPPORT}
@@ -40,6 +41,29 @@ class SessionRoute(RoleView):
         if self.token.customer_id and not limits.allow(f"{what}:{self.token.customer_id}", limit, 60):
             raise Throttled(60, _("The limit is %(limit)s a minute.") % {"limit": limit})
 
+    def take_turn(self, session: Session, **said: Any) -> Response:
+        try:
+            message, reply = converse(session, **said)
+        except messages.SessionEnded:
+            raise has_ended(session) from None
+        shown = rendering.show_messages(session.customer, [message, reply] if reply else [message], self.token)
+        return Response(
+            {
+                "message": shown[0],
+                "reply": shown[1] if reply else None,
+                "understood": message.understood,
+                "state": rendering.show_state(session),
+            }
+        )
+
+    def counts_as_seen(self) -> bool:
+        peek = self.valid(serializers.PeekSerializer, self.request.query_params.dict())["peek"]
+        return self.token.role == Role.CUSTOMER and self.request.method == "GET" and not peek
+
+
+def has_ended(session: Session) -> Conflict:
+    return Conflict(f"This session is {session.status}. Open a new one.")
+
 
 class SessionsView(SessionRoute):
     roles = {"GET": {Role.CUSTOMER}, "POST": {Role.CUSTOMER}}
@@ -55,8 +79,12 @@ class SessionsView(SessionRoute):
         said = Message.objects.filter(session=OuterRef("pk"), role=Message.Role.CUSTOMER).order_by("pk")
         sessions = customer.sessions.annotate(opening=Subquery(said.values("text")[:1]))
         rows, following = self.one_page(sessions, "-started_at", 30)
-        openings = showing.readable(customer, [row.opening or "" for row in rows], self.token)
-        results = [showing.show_summary(row) | {"opening": text} for row, text in zip(rows, openings, strict=True)]
+        openings = rendering.readable(customer, [row.opening or "" for row in rows], self.token)
+        counts = unread.by_session(customer)
+        results = [
+            rendering.show_summary(row) | {"opening": text, "unread": counts.get(str(row.pk), 0)}
+            for row, text in zip(rows, openings, strict=True)
+        ]
         return Response({"results": results, "next": following})
 
     @extend_schema(
@@ -69,9 +97,13 @@ class SessionsView(SessionRoute):
         self.throttle("sessions")
         customer = cast(Customer, self.token.customer)
         session = lifecycle.open_session(customer, language=body.get("language", ""))
+        session.site = body.get("site", "")
+        session.portal_url = "" if settings.PUBLIC_URL else request.build_absolute_uri("/").rstrip("/")
+        if session.site or session.portal_url:
+            session.save(update_fields=["site", "portal_url"])
         if body["greet"]:
             greet(session)
-        return Response(showing.show_session(session), status=201)
+        return Response(rendering.show_session(session), status=201)
 
 
 class SessionView(SessionRoute):
@@ -79,7 +111,7 @@ class SessionView(SessionRoute):
 
     @extend_schema(summary="A session and its state", responses=serializers.SessionSerializer)
     def get(self, request: Request, session_id: str) -> Response:
-        return Response(showing.show_session(self.session_for(session_id)))
+        return Response(rendering.show_session(self.session_for(session_id)))
 
 
 class MessagesView(SessionRoute):
@@ -96,7 +128,9 @@ class MessagesView(SessionRoute):
         rows = list(session.messages.filter(pk__gt=after).order_by("pk")[: PAGE_SIZE + 1])
         rows, more = rows[:PAGE_SIZE], len(rows) > PAGE_SIZE
         following = replace_query_param(request.build_absolute_uri(), "after", rows[-1].pk) if more else None
-        return Response({"results": showing.show_messages(session.customer, rows, self.token), "next": following})
+        if self.counts_as_seen():
+            unread.mark_shown(session, rows)
+        return Response({"results": rendering.show_messages(session.customer, rows, self.token), "next": following})
 
     @extend_schema(
         summary="Send a message, and get its reply",
@@ -107,19 +141,60 @@ class MessagesView(SessionRoute):
         session = self.session_for(session_id)
         body = self.valid(serializers.NewMessageSerializer)
         self.throttle("messages")
-        try:
-            message, reply = converse(session, **body)
-        except messages.SessionEnded:
-            raise Conflict(f"This session is {session.status}. Open a new one.") from None
-        shown = showing.show_messages(session.customer, [message, reply] if reply else [message], self.token)
-        return Response(
-            {
-                "message": shown[0],
-                "reply": shown[1] if reply else None,
-                "understood": message.understood,
-                "state": showing.show_state(session),
-            }
-        )
+        return self.take_turn(session, **body)
+
+
+class RepliesView(SessionRoute):
+    roles = {"POST": {Role.SUPPORT}}
+
+    @extend_schema(
+        summary="Reply as staff, which takes the chat over",
+        request=serializers.StaffReplySerializer,
+        responses={201: serializers.MessageSerializer},
+    )
+    def post(self, request: Request, session_id: str) -> Response:
+        session = self.session_for(session_id)
+        body = self.valid(serializers.StaffReplySerializer)
+        client_id = f"staff:{body['client_id']}"
+        with transaction.atomic():
+            changes.lock(session)
+            if (reply := session.messages.filter(client_id=client_id).first()) is None:
+                if session.status != Session.Status.OPEN:
+                    raise Conflict(f"This session is {session.status}.")
+                reply = handoff.reply_as_staff(session, None, body["text"], client_id=client_id, name=body["name"])
+        return Response(rendering.show_messages(session.customer, [reply], self.token)[0], status=201)
+
+
+class SeenView(SessionRoute):
+    roles = {"POST": {Role.CUSTOMER}}
+
+    @extend_schema(
+        summary="Say that messages read with `peek` have now been shown",
+        request=serializers.SeenSerializer,
+        responses={204: None},
+    )
+    def post(self, request: Request, session_id: str) -> Response:
+        unread.mark_seen(self.session_for(session_id), self.valid(serializers.SeenSerializer)["up_to"])
+        return Response(status=204)
+
+
+class UnhelpfulView(SessionRoute):
+    roles = {"POST": {Role.CUSTOMER}, "DELETE": {Role.CUSTOMER}}
+
+    @extend_schema(summary="Say that a reply did not help", request=None, responses=serializers.MessageSerializer)
+    def post(self, request: Request, session_id: str, message_id: int) -> Response:
+        return self.mark(session_id, message_id, unhelpful=True)
+
+    @extend_schema(summary="Take that back", responses={200: serializers.MessageSerializer})
+    def delete(self, request: Request, session_id: str, message_id: int) -> Response:
+        return self.mark(session_id, message_id, unhelpful=False)
+
+    def mark(self, session_id: str, message_id: int, *, unhelpful: bool) -> Response:
+        session = self.session_for(session_id)
+        self.throttle("feedback")
+        if (reply := feedback.set_unhelpful(session, message_id, unhelpful=unhelpful)) is None:
+            raise NotFound("This session has no such reply of the assistant's.")
+        return Response(rendering.show_messages(session.customer, [reply], self.token)[0])
 
 
 class EventStreamRenderer(JSONRenderer):
@@ -134,14 +209,15 @@ class EventsView(SessionRoute):
 
     @extend_schema(
         summary="Server-sent events: `message`, `session` and `draft`",
-        parameters=[OpenApiParameter("Last-Event-ID", int, OpenApiParameter.HEADER)],
+        parameters=[OpenApiParameter("Last-Event-ID", int, OpenApiParameter.HEADER), serializers.PeekSerializer],
         responses={(200, "text/event-stream"): str},
     )
     def get(self, request: Request, session_id: str) -> HttpResponse:
         session = self.session_for(session_id)
         after = self.valid(serializers.AfterSerializer, {"after": request.headers.get("Last-Event-ID") or 0})["after"]
         self.throttle("streams")
-        request.META.get("asgi.scope", {})[SCOPE_KEY] = Stream(str(session.pk), self.token.pk, after)
+        stream = Stream(str(session.pk), self.token.pk, after, self.counts_as_seen())
+        request.META.get("asgi.scope", {})[SCOPE_KEY] = stream
         return HttpResponse(content_type="text/event-stream")
 
 
@@ -152,7 +228,7 @@ class CloseView(SessionRoute):
     def post(self, request: Request, session_id: str) -> Response:
         session = self.session_for(session_id)
         lifecycle.close_session(session)
-        return Response(showing.show_session(session))
+        return Response(rendering.show_session(session))
 
 
 class RatingView(SessionRoute):
@@ -162,7 +238,7 @@ class RatingView(SessionRoute):
     def post(self, request: Request, session_id: str) -> Response:
         session = self.session_for(session_id)
         lifecycle.rate(session, self.valid(serializers.RatingSerializer)["rating"])
-        return Response(showing.show_session(session))
+        return Response(rendering.show_session(session))
 
 
 class HandBackView(SessionRoute):
@@ -172,4 +248,4 @@ class HandBackView(SessionRoute):
     def post(self, request: Request, session_id: str) -> Response:
         session = self.session_for(session_id)
         handoff.hand_back(session)
-        return Response(showing.show_session(session))
+        return Response(rendering.show_session(session))

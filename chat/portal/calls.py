@@ -11,9 +11,10 @@ from rest_framework.response import Response
 
 from chat.guest_merge import merge_guest
 from chat.portal import signing_in
-from customers import audit, identity, limits, tokens
+from customers import audit, emails, identity, limits, tokens
 from customers.api import RoleView, Text
 from customers.models import Customer, Role, Token
+from sessions_app import email_addresses, mail, unread
 from sessions_app.models import Session
 
 ENTRIES_PER_MINUTE = 30
@@ -36,14 +37,32 @@ class PasswordEntry(Entry):
 class Choices(serializers.Serializer):
     memory_enabled = serializers.BooleanField(required=False)
     notice_seen = serializers.BooleanField(required=False)
+    notify = serializers.BooleanField(required=False)
+    email = Text(required=False, allow_blank=True, help_text="Blank removes the one that they left.")
+
+    def validate_email(self, address: str) -> str:
+        if not mail.configured():
+            raise serializers.ValidationError(_("This shop sends no e-mail."))
+        if address and not emails.is_usable(address):
+            raise serializers.ValidationError(_("That does not look like an e-mail address."))
+        return address
 
 
 def show(customer: Customer) -> dict[str, Any]:
+    has_account, email = hasattr(customer, "account"), email_addresses.of(customer)
     return {
         "id": customer.external_id,
         "name": customer.name,
         "language": customer.language,
-        "guest": customer.is_guest and not hasattr(customer, "account"),
+        "guest": customer.is_guest and not has_account,
+        "self_made": customer.is_guest and has_account,
+        "unread": unread.by_session(customer),
+        "email": {
+            "address": email.address,
+            "own": bool(email.confirmed),
+            "unconfirmed": email.unconfirmed,
+            "notify": email.notify,
+        },
         "memory_enabled": customer.memory_enabled,
         "notice_seen": customer.notice_seen_at is not None,
     }
@@ -95,7 +114,8 @@ class ShopVoucher(Door):
     def post(self, request: Request) -> Response:
         customer_id, name = signing_in.named_in_jwt(self.valid(ShopEntry)["jwt"])
         chatting = Session.objects.filter(customer__external_id=customer_id, status=Session.Status.OPEN).exists()
-        return Response({"voucher": signing_in.voucher(customer_id, name), "chatting": chatting})
+        waiting = unread.messages().filter(customer__external_id=customer_id, customer__erasing_since=None).count()
+        return Response({"voucher": signing_in.voucher(customer_id, name), "chatting": chatting, "unread": waiting})
 
 
 class PasswordDoor(Door):
@@ -131,7 +151,20 @@ class Me(RoleView):
             identity.switch_memory(customer, on=choices["memory_enabled"], actor=self.token)
         if choices.get("notice_seen"):
             identity.acknowledge_notice(customer)
+        if "notify" in choices:
+            email_addresses.set_notify(customer, on=choices["notify"])
+        if "email" in choices:
+            self.change_address(customer, choices["email"])
         return Response(show(customer))
+
+    def change_address(self, customer: Customer, address: str) -> None:
+        if not address:
+            return email_addresses.remove(customer)
+        portal_url = settings.PUBLIC_URL or self.request.build_absolute_uri("/").rstrip("/")
+        try:
+            return email_addresses.leave(customer, address, portal_url)
+        except email_addresses.TooManyConfirmations:
+            raise Throttled(detail=_("We have sent several e-mails already. Please try again tomorrow.")) from None
 
     def delete(self, request: Request) -> Response:
         """Signs out."""

@@ -11,7 +11,7 @@ from django.views.decorators.cache import never_cache
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from chat.api import showing
+from chat.api import rendering
 from chat.api.views import SessionRoute
 from chat.portal import signing_in
 from chat.portal.pages import use_asked_language
@@ -55,8 +55,9 @@ class Inside(SessionRoute):
         trace = Trace.objects.filter(session=session).order_by("pk").last()
         return Response(
             {
-                "session": showing.show_summary(session) | {"messages": session.messages.count(), "mood": session.mood},
-                "state": showing.show_state(session),
+                "session": rendering.show_summary(session)
+                | {"messages": session.messages.count(), "mood": session.mood},
+                "state": rendering.show_state(session),
                 "memory": [
                     [facts.label(fact.key, language), fact.value] for fact in facts.current(session.customer, session)
                 ],

@@ -1,6 +1,7 @@
 """Sessions and messages as JSON. Customers get their own words back, staff get previews, programs get references."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from typing import Any
 
 from chat.api.serializers import StateSerializer
@@ -20,7 +21,8 @@ def readable(customer: Customer, texts: list[str], viewer: Token) -> list[str]:
 
 def show_messages(customer: Customer, messages: Sequence[Message], viewer: Token) -> list[dict[str, Any]]:
     shown = [_message(message) for message in messages]
-    places = [(each, "text") for each in shown] + [(button, "label") for each in shown for button in each["buttons"]]
+    labelled = [part for each in shown for part in (*each["buttons"], *(each["picker"] or {}).get("items", ()))]
+    places = [(each, "text") for each in shown] + [(part, "label") for part in labelled]
     texts = readable(customer, [holder[name] for holder, name in places], viewer)
     for (holder, name), text in zip(places, texts, strict=True):
         holder[name] = text
@@ -57,6 +59,11 @@ def _message(message: Message) -> dict[str, Any]:
         "sources": message.extras.get("sources", []),
         "cards": message.extras.get("cards", []),
         "buttons": [dict(button) for button in message.extras.get("buttons", [])],
+        "products": message.extras.get("products", []),
+        "picker": deepcopy(message.extras.get("picker")),
+        "photos": [{"id": pk, "url": f"/api/v1/photos/{pk}"} for pk in message.extras.get("photos", [])],
+        "reply_to": message.reply_to_id,
+        "unhelpful": message.extras.get("unhelpful", False),
         "remembered": message.extras.get("remembered", False),
         "notice": message.extras.get("notice", False),
     }

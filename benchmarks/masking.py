@@ -25,6 +25,8 @@ AWKWARD = [
     "DE89 ",
     "order 1234 ",
     "password ",
+    "pin 1234 card code ",
+    "a@b.cn ",
     "1 Oak St ",
     "Apt 1 ",
     "杭州市",
@@ -34,8 +36,7 @@ AWKWARD = [
 
 def is_hidden(secret: str, text: str, group: str) -> bool:
     """Hidden means that no five characters of it in a row are left. A district may stay."""
-    for span in reversed(pii.find(text)):
-        text = f"{text[: span.start]}[{span.kind}]{text[span.end :]}"
+    text = pii.replace(text, pii.find(text), {})
     whole = group == "plain" or "@" in secret
     left, secret = (re.sub(r"\W", "", each).lower() for each in (text, secret))
     if group == "zh address":

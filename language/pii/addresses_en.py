@@ -20,16 +20,18 @@ _SURE_POSTCODE = rf"(?:{_LETTERED_POSTCODE}|[A-Z]{{2}} [0-9]{{5}}){_END}"
 _GAP = r"\.?(?:, ?\n?| |\n)"
 _TOWN = rf"(?:(?:St|Ft|Mt)\. )?{_NAME}(?: {_NAME}){{0,2}}"
 _TAIL = re.compile(
-    rf"(?: (?:[NS][EW]?|[EW]){_END})?(?:{_GAP}{_FLAT}){{0,3}}"
-    rf"(?:(?:(?:{_GAP}| in )(?:{_WORD}|[A-Z]{{2}})){{0,6}}"
-    rf"(?:,? (?:or|in|me)(?= [0-9]{{5}}))?{_GAP}{_POSTCODE})?"
-    rf"(?:(?:, ?| in | |\n){_TOWN}){{0,3}}(?:, ?{_WORD}(?: {_WORD})?(?=\.?$))?"
+    rf"(?: (?:[NS][EW]?|[EW]|North|South|East|West){_END}| [0-9]{{1,3}}(?=, {_NAME}))?(?:{_GAP}{_FLAT}){{0,3}}"
+    rf"(?:(?:(?:{_GAP}| in )(?:{_FLAT}|{_WORD}|[A-Z]{{2}})){{0,8}}"
+    rf"(?:,? (?:or|in|me|ok)(?= [0-9]{{5}}))?(?:{_GAP}{words('postcode')}(?: is|:)?)?{_GAP}{_POSTCODE})?"
+    rf"(?:(?:, ?| in | |\n)(?:{_FLAT}|{_TOWN}(?: [0-9]{{1,2}}(?=[.,]|$))?)){{0,4}}(?:, ?{_WORD}(?: {_WORD})?(?=\.?$))?"
 )
-_LEAD = rf"{_START}(?:{_FLAT}{_GAP}){{0,2}}"
+_BUILDING = rf"(?:{_NAME} ){{1,3}}(?=[A-Z]){words('named_house')}{_GAP}"
+_LEAD = rf"{_START}(?:{_FLAT}{_GAP}){{0,2}}(?:{_BUILDING})?(?:{words('flat')} (?=[0-9]{{1,4}}/))?"
 _ANY_STREET = rf"(?:{words('street')}|{words('street_or_noun')})"
 _PARTICLE = words("name_particle")
 _STREET = re.compile(
     rf"{_LEAD}(?:{_HOUSE}(?:{_WORD}\.? ){{1,4}}{words('street')}(?! {words('goods')})"
+    rf"|{_HOUSE}The {_NAME}(?=, {_NAME})"
     rf"|{_HOUSE}(?:{_NAME}\.? ){{1,4}}(?=[A-Z]){words('street_or_noun')}"
     rf"|{_HOUSE}(?:{_WORD} ){{1,4}}{words('street_or_noun')}(?={_GAP}{_FLAT}|(?:,? {_WORD}){{1,4}},? {_POSTCODE})"
     rf"|{_HOUSE}{words('street_first')}\.?(?: {_PARTICLE}){{0,2}}(?: {_WORD})(?: {_NAME}){{0,3}}"

@@ -14,7 +14,7 @@ _HAN = "一-鿿"
 _COUNT = r"(?:[A-Za-z]?[0-9]{1,5}[A-Za-z]?|[A-Za-z]|[一二三四五六七八九十百零〇]{1,5})"
 _CUT = re.compile(
     rf"(?P<announces>{words('address_follows')})|{words('never_in_address')}|[^{_HAN}A-Za-z0-9 #()·/~-]"
-    r"|(?<![A-Za-z])[A-Za-z]{2,20}+ (?=[A-Za-z]{2})"
+    rf"|(?<![A-Za-z])[A-Za-z]{{2,20}}+ (?=[A-Za-z]{{2}})|(?<![A-Za-z0-9{_HAN}])[A-Za-z][a-z]{{1,20}}+(?![0-9{_HAN}])"
 )
 _LOOKALIKE = re.compile(words("not_a_place"))
 _REGION = re.compile(
@@ -31,9 +31,18 @@ _PLACE = re.compile(
 )
 _VENUE = re.compile(words("venue"))
 _EDGE = re.compile(rf"(?:[A-Za-z0-9-]{{5,30}}+(?![号弄室])|{words('before_address')}|[ #()/~-]){{0,6}}")
+_BEFORE_REGION = re.compile(
+    rf"(?:(?!{words('region')})[^省市区县州路街镇]){{1,30}}+(?={words('region')}(?:[省市]|[{_HAN}]{{1,4}}[市区县]))"
+)
 _CONTINUES = re.compile(r"[ ,、]{1,3}")
 _GOES_ON = re.compile(rf"(?!电话|手机|联系|收[件货]人|谢谢|就[行好]|即可|[吧啊哦了])[{_HAN}?]")
 _LONGEST = 120
+# A flat or a postcode that follows after a comma.
+_REST = re.compile(
+    rf"(?:[ ,、]{{1,2}}(?:[0-9]{{1,3}}(?:-[0-9]{{1,4}}){{1,2}}(?![0-9-])|{_COUNT}[楼层](?:{_COUNT}[室号户]?)?)"
+    r"(?=[ ,。;\0]|$))?"
+    rf"(?:[ ,、]{{0,2}}(\()?{words('postcode')}[ :是为]{{0,2}}[0-9]{{6}}(?![0-9])(?(1)\)))?"
+)
 
 
 def find(text: str) -> Iterator[Span]:
@@ -45,14 +54,19 @@ def find(text: str) -> Iterator[Span]:
         joined = end > start and bool(_CONTINUES.fullmatch(text, end, left))
         is_address = _is_address(piece, expected=announced or joined, final=not _GOES_ON.match(text, right))
         if found and not (joined and is_address):
-            yield Span(Kind.ADDRESS, start, end)
+            yield _whole(text, start, end)
             found = joined = False
         if is_address or _REGION.fullmatch(piece[:_LONGEST]):
             start, end, found = start if joined else left, right, is_address
         else:
             start = end = 0
     if found:
-        yield Span(Kind.ADDRESS, start, end)
+        yield _whole(text, start, end)
+
+
+def _whole(text: str, start: int, end: int) -> Span:
+    rest = _REST.match(text, end)
+    return Span(Kind.ADDRESS, start, rest.end() if rest else end)
 
 
 def region_of(address: str) -> str:
@@ -67,6 +81,8 @@ def _pieces(text: str) -> Iterator[tuple[int, int, bool]]:
     for cut in _CUT.finditer(text + "\0"):
         edge = _EDGE.match(text, position, cut.start())
         left = edge.end() if edge else position
+        if opening := _BEFORE_REGION.match(text, left, cut.start()):
+            left = opening.end()
         if piece := text[left : cut.start()].rstrip(" #(/~-"):
             yield left, left + len(piece), announced
             announced = False

@@ -3,15 +3,16 @@
 import re
 from collections.abc import Collection, Iterable, Mapping
 
-from language.pii import addresses_en, addresses_zh, credentials, identifiers, numbers
+from language.pii import addresses_en, addresses_zh, cards, credentials, identifiers, numbers
 from language.pii.folding import fold
 from language.pii.spans import REFERENCE, Kind, Span
 
 _BLANK = "\0"
 _FINDERS = (
     identifiers.find_emails,
-    credentials.find,
     identifiers.find_ibans,
+    cards.find,
+    credentials.find,
     identifiers.find_documents,
     numbers.find,
     addresses_zh.find,
@@ -34,6 +35,7 @@ def find(text: str, keep: Collection[str] = ()) -> list[Span]:
         rest = _blank(rest, spans)
         if finder is identifiers.find_emails:  # 13800001111@example.com is an address even if it starts like an order
             rest = _blank_kept(rest, keep)
+    found += credentials.find_nearby(rest, set(map(compact, keep)))
     return sorted(found, key=lambda span: span.start)
 
 
@@ -46,7 +48,8 @@ def numbers_in(text: str, spans: list[Span]) -> set[str]:
     blanked = _blank(text, spans)
     words = {word[0] for word in _TOKEN.finditer(text) if _BLANK in blanked[word.start() : word.end()]}
     words |= {text[span.start : span.end] for span in spans if span.kind is not Kind.ADDRESS}
-    return {word for word in words if len(compact(word)) >= _SHORTEST_KEPT and re.search("[0-9]", word)}
+    shortest = 3 if any(span.kind in (Kind.PASSWORD, Kind.CODE) for span in spans) else _SHORTEST_KEPT
+    return {word for word in words if len(compact(word)) >= shortest and re.search("[0-9]", word)}
 
 
 def replace(text: str, spans: Iterable[Span], marks: Mapping[Span, str]) -> str:

@@ -26,6 +26,7 @@ _FILLER = rf"(?:{words('filler')}|[ :#.\"'(-]){{0,10}}+"
 _LISTED = rf"(?:[A-Za-z]{{0,4}}[0-9][A-Za-z0-9-]{{3,24}}+(?:{words('and')}|[ ,、/]){{1,3}}+){{0,3}}"
 _ORDER_BEFORE = re.compile(rf"(?:{words('order')}{_FILLER}(?P<listed>{_LISTED})|#)[A-Za-z]{{0,4}}$")
 _ORDER_AFTER = re.compile(rf" ?(?:{words('order_after')}|{words('unit')})")
+_CODE_GOES_ON = re.compile(r"[A-Z]{1,4}[0-9][0-9A-Z]{3}")  # the tax number 91330106MA27XK3B1L
 _CUES = {Kind.PHONE: "phone", Kind.CARD: "card", Kind.BANK: "bank", Kind.ID: "document"}
 _CUE = re.compile("|".join(f"(?P<{kind}>{words(name)})" for kind, name in _CUES.items()))
 _LABEL_BEFORE = re.compile(rf"{words('phone_label')}[ :]{{1,3}}\Z")
@@ -37,6 +38,8 @@ _CHINESE_ID = re.compile(r"[1-8][0-9]{5}(?:19|20)[0-9]{2}(?:0[1-9]|1[0-2])(?:0[1
 _CHINESE_MOBILE = re.compile(r"(?:(?:00)?86)?1[3-9][0-9]{9}")
 _SSN = re.compile(r"[0-9]{3}([ .-])[0-9]{2}\1[0-9]{4}")
 _CARD_ISSUER = re.compile(r"(?:4|5|6|3[04-9]|2[2-7]|1800|2131)[0-9]{11,}")
+_UNIONPAY = re.compile(r"62[0-9]{14}(?:[0-9]{3})?")  # not all of them have a check digit
+_PARCEL = re.compile(r"4[0-9]{13,14}")  # no Visa card has this length, and Yunda's numbers do
 _CARD_LAYOUT = re.compile(r"[0-9]{4}([ -])(?:[0-9]{4}\1[0-9]{4}\1[0-9]{4}(?:\1[0-9]{1,3})?|[0-9]{6}\1[0-9]{4,5})")
 _MOBILE_LAYOUT = re.compile(r"1[3-9][0-9][ -]?[0-9]{4}[ -]?[0-9]{4}")
 _NORTH_AMERICAN = re.compile(r"(?:(?:00)?1[ .-]?)?(?:\([0-9]{3}\) ?|[0-9]{3}[ .-])[0-9]{3}[ .-][0-9]{4}")
@@ -63,9 +66,14 @@ def _in_run(text: str, start: int, end: int) -> Iterator[Span]:
     written, before, after = text[start:end], text[max(0, start - _REACH) : start], text[end : end + _REACH]
     order = _ORDER_BEFORE.search(before)
     glued = re.search(r"[A-Za-z]\Z", before) and not _named(before[-10:], "")  # SF1234567890 is a parcel
-    if written[0] != "+" and (order or glued or _ORDER_AFTER.match(after)):
-        # What merely follows an order number ("order 1001, 138…") may be the phone number that goes with it.
-        yield from _side_by_side(text, groups if order and order["listed"] else groups[1:], _plain_phone)
+    if written[0] != "+" and (order or glued or _ORDER_AFTER.match(after) or _CODE_GOES_ON.match(after)):
+        # What merely follows an order number ("order 1001, 138…") may be anything.
+        listed = order and order["listed"]
+        if listed and (named := _named("", after)) and named is not Kind.PHONE and _judge(written, named):
+            yield Span(named, start, end)
+        else:
+            judge = _by_form if listed or len(groups) == 2 else _plain_phone
+            yield from _side_by_side(text, groups if listed else groups[1:], judge)
     elif kind := _judge(written, _named(before, after)):
         yield Span(kind, start, end)
     else:
@@ -123,8 +131,8 @@ def _by_form(written: str) -> Kind | None:
     if _CHINESE_MOBILE.fullmatch(compact) or _NORTH_AMERICAN.fullmatch(written) or _WITH_AREA_CODE.fullmatch(written):
         return Kind.PHONE
     if 13 <= len(compact) <= 19 and _CARD_ISSUER.fullmatch(compact) and luhn.is_valid(compact):
-        return Kind.CARD
-    return None
+        return None if _PARCEL.fullmatch(written) else Kind.CARD
+    return Kind.CARD if _UNIONPAY.fullmatch(compact) else None
 
 
 def _is_series(written: str) -> bool:

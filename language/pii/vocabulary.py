@@ -1,9 +1,10 @@
 """The words that the finders look for, read from one data file for each language."""
 
-import tomllib
 from pathlib import Path
 
-_FILES = {path.stem: tomllib.loads(path.read_text("utf-8")) for path in (Path(__file__).parent / "data").glob("*.toml")}
+from language import data
+
+_FOLDER = Path(__file__).parent / "data"
 
 
 def words(name: str) -> str:
@@ -13,7 +14,7 @@ def words(name: str) -> str:
     English entries match whole words, also when they are glued to digits or to Chinese.
     """
     chinese, english = (
-        "|".join(sorted(_FILES[language].get(name, "").split(), key=len, reverse=True)).replace("_", " ")
+        "|".join(sorted(data.load(_FOLDER, language).get(name, "").split(), key=len, reverse=True)).replace("_", " ")
         for language in ("zh", "en")
     )
     choices = [chinese, english and rf"(?<![A-Za-z])(?i:{english})(?![A-Za-z])"]

@@ -111,3 +111,10 @@ def test_an_order_number_survives_however_it_is_typed_or_stored(customer):
             number=number, tracking_number=tracking, customer=customer, placed_at=timezone.now(), total=1
         )
     assert mask(customer, "so-13800001111 和 139-0000-2222") == "so-13800001111 和 139-0000-2222"
+
+
+def test_an_order_number_beside_the_name_of_a_secret_survives_for_its_owner(customer, make_customer):
+    Order.objects.create(number="A10245", customer=customer, placed_at=timezone.now(), total=1)
+    text = "I lost my password so I can't see A10245"
+    assert mask(customer, text) == text
+    assert mask(make_customer(), text).endswith("[PASSWORD]")

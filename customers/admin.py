@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from axes.utils import reset as forget_failed_sign_ins
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group, User
 from django.core.exceptions import PermissionDenied
@@ -19,7 +18,7 @@ from unfold.admin import ModelAdmin
 from unfold.decorators import display
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
-from customers import audit, tokens
+from customers import audit, shown_once, staff_access, tokens
 from customers.models import Role, Token
 from customers.staff import ROLES
 
@@ -38,7 +37,7 @@ def role_name(group: Group) -> str:
     return str(ROLE_NAMES.get(group.name, group.name))
 
 
-class TokenForm(forms.Form):
+class TokenForm(shown_once.OnceForm):
     label = forms.CharField(
         label=_("Label"),
         max_length=100,
@@ -73,11 +72,15 @@ class TokenAdmin(ModelAdmin):
         if not self.has_add_permission(request):
             raise PermissionDenied
         form = TokenForm(request.POST if request.method == "POST" else None)
-        context = self.admin_site.each_context(request) | {"title": _("New API token"), "form": form}
         if form.is_valid():
-            context["secret"] = secret = tokens.issue(form.cleaned_data["role"], label=form.cleaned_data["label"])
-            audit.record("token.created", actor=request.user, target=tokens.find(secret))
-        return TemplateResponse(request, "console/new_token.html", context)
+            return shown_once.make(request, lambda: self.issue(request, form.cleaned_data))
+        context = {"title": _("New API token"), "form": form, **shown_once.context(request)}
+        return TemplateResponse(request, "console/new_token.html", self.admin_site.each_context(request) | context)
+
+    def issue(self, request: HttpRequest, chosen: dict[str, str]) -> str:
+        secret = tokens.issue(chosen["role"], label=chosen["label"])
+        audit.record("token.created", actor=request.user, target=tokens.find(secret))
+        return secret
 
     @display(description=_("number"), ordering="id")
     def number(self, token: Token) -> str:
@@ -104,18 +107,20 @@ class StaffAdmin(auth_admin.UserAdmin, ModelAdmin):
     form = unfold_forms.UserChangeForm
     add_form = unfold_forms.UserCreationForm
     change_password_form = unfold_forms.AdminPasswordChangeForm
-    list_display = ["username", "first_name", "roles", "two_step", "is_active", "last_login"]
+    list_display = ["username", "first_name", "roles", "two_step", "standing", "last_login"]
     list_filter = ["groups", "is_active"]
     filter_horizontal = ()
     fieldsets = [
         (None, {"fields": ["username", "password", "first_name", "last_name", "email", "groups", "is_active"]})
     ]
     add_fieldsets = [(None, {"fields": ["username", "first_name", "password1", "password2", "groups"]})]
-    actions = ["unlock", "remove_authenticator"]
+    actions = ["unlock", "remove_authenticator", "sign_out"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
         devices = TOTPDevice.objects.filter(user=OuterRef("pk"), confirmed=True)
-        return super().get_queryset(request).annotate(has_device=Exists(devices)).prefetch_related("groups")
+        locked = Exists(staff_access.locked_names().filter(username=OuterRef("username")))
+        accounts = super().get_queryset(request).annotate(has_device=Exists(devices), locked=locked)
+        return accounts.prefetch_related("groups")
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False  # replies, notes and approvals keep their author; make the account inactive instead
@@ -141,7 +146,22 @@ class StaffAdmin(auth_admin.UserAdmin, ModelAdmin):
         super().save_related(request, form, formsets, change)
         user = form.instance
         roles = sorted(Group.objects.filter(user=user).values_list("name", flat=True))
-        audit.record("staff.saved", actor=request.user, target=user, roles=roles, active=user.is_active)
+        if not change:
+            audit.record("staff.created", actor=request.user, target=user, roles=roles)
+        elif changed := form.changed_data:
+            audit.record(
+                "staff.saved", actor=request.user, target=user, changed=changed, roles=roles, active=user.is_active
+            )
+        if not user.is_active:
+            staff_access.end_sessions(user)  # or they would be back if the account were made active again
+
+    def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> HttpResponse:
+        """A new password also ends that account's sessions."""
+        before = self.get_object(request, id)
+        response = super().user_change_password(request, id, form_url)
+        if before and not User.objects.filter(pk=before.pk, password=before.password).exists():
+            audit.record("staff.password_set", actor=request.user, target=before)
+        return response
 
     @display(description=_("Roles"))
     def roles(self, user: User) -> str:
@@ -151,19 +171,40 @@ class StaffAdmin(auth_admin.UserAdmin, ModelAdmin):
     def two_step(self, user: Any) -> bool:
         return user.has_device
 
+    @display(description=_("status"), label={"active": "success", "locked": "danger", "inactive": ""})
+    def standing(self, user: Any) -> tuple[str, Any]:
+        if not user.is_active:
+            return "inactive", _("inactive")
+        return ("locked", _("locked out")) if user.locked else ("active", _("active"))
+
     @admin.action(description=_("Unlock sign-in"), permissions=["change"])
     def unlock(self, request: HttpRequest, users: QuerySet[User]) -> None:
         for user in users:
-            forget_failed_sign_ins(username=user.username)
+            staff_access.unlock(user)
             audit.record("staff.unlocked", actor=request.user, target=user)
-        self.message_user(request, _("They can try to sign in again."))
+        self.report(request, users, _("These can sign in again: %(names)s."))
 
     @admin.action(description=_("Remove the authenticator (a lost phone)"), permissions=["change"])
     def remove_authenticator(self, request: HttpRequest, users: QuerySet[User]) -> None:
         for user in users:
-            TOTPDevice.objects.filter(user=user).delete()
+            staff_access.remove_authenticator(user)
+            staff_access.unlock(user)
+            staff_access.end_sessions(user, but=request.session.session_key)
             audit.record("staff.totp_off", actor=request.user, target=user)
-        self.message_user(request, _("They can sign in with their password, and set up a new authenticator."))
+        self.report(request, users, _("These were signed out, and can sign in with their password alone: %(names)s."))
+
+    @admin.action(description=_("Sign out everywhere"), permissions=["change"])
+    def sign_out(self, request: HttpRequest, users: QuerySet[User]) -> None:
+        for user in users:
+            staff_access.end_sessions(user, but=request.session.session_key)
+            audit.record("staff.sessions_ended", actor=request.user, target=user)
+        self.message_user(request, _("Their sessions have ended."))
+
+    def report(self, request: HttpRequest, users: QuerySet[User], can_sign_in: Any) -> None:
+        inactive = _("These accounts are inactive, so they still cannot sign in: %(names)s.")
+        for active, wording, level in ((True, can_sign_in, messages.SUCCESS), (False, inactive, messages.WARNING)):
+            if names := [user.username for user in users if user.is_active == active]:
+                self.message_user(request, wording % {"names": ", ".join(names)}, level)
 
 
 @admin.register(Group)
@@ -181,6 +222,18 @@ class RoleAdmin(auth_admin.GroupAdmin, ModelAdmin):
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return not (obj and self.ready_made(obj)) and super().has_delete_permission(request, obj)
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        group = form.instance
+        before = set(group.permissions.values_list("codename", flat=True))
+        super().save_related(request, form, formsets, change)
+        after = set(group.permissions.values_list("codename", flat=True))
+        rights = {"granted": sorted(after - before), "withdrawn": sorted(before - after)}
+        audit.record("role.saved", actor=request.user, target=group, name=group.name, **rights)
+
+    def delete_model(self, request: HttpRequest, obj: Group) -> None:
+        audit.record("role.deleted", actor=request.user, name=obj.name)
+        super().delete_model(request, obj)
 
     @display(description=_("name"), ordering="name")
     def title(self, group: Group) -> str:

@@ -1,5 +1,6 @@
 from typing import Any, NoReturn
 
+from django.conf import settings
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -18,6 +19,7 @@ class Customer(models.Model):
     memory_enabled = models.BooleanField(_("memory on"), default=True)
     # Counts each masking, deletion or forgetting, so that a turn can tell that one overtook it.
     withdrawals = models.PositiveIntegerField(default=0, editable=False)
+    accounts_deleted = models.PositiveIntegerField(default=0, editable=False)  # so that no earlier link works again
     notice_seen_at = models.DateTimeField(_("privacy notice seen"), null=True, blank=True)
     legal_hold = models.CharField(_("reason for a legal hold"), max_length=300, blank=True)
     erasing_since = models.DateTimeField(_("being erased since"), null=True, blank=True)
@@ -56,6 +58,19 @@ class Token(models.Model):
 
     def __str__(self) -> str:
         return f"{self.role} #{self.pk}"
+
+
+class RecoveryCode(models.Model):
+    """Lets a member of staff in once, without their authenticator."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="recovery_codes")
+    digest = models.CharField(max_length=64)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"#{self.pk}"
 
 
 class AppendOnlyQuerySet(models.QuerySet["AuditEvent"]):

@@ -1,6 +1,6 @@
 from customers.holdings import impersonal, personal
-from customers.models import AuditEvent, Customer, Token
+from customers.models import AuditEvent, Customer, RecoveryCode, Token
 
-personal(Customer, via="pk", omit=("legal_hold", "withdrawals"))
+personal(Customer, via="pk", omit=("legal_hold", "withdrawals", "accounts_deleted"))
 personal(Token, omit=("digest",))
-impersonal(AuditEvent)
+impersonal(AuditEvent, RecoveryCode)

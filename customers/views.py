@@ -3,13 +3,14 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from customers import audit, tokens
+from customers import audit, emails, tokens
 from customers.api import RoleView, Text
 from customers.models import Role
 
 
 class SignInSerializer(serializers.Serializer):
     name = Text(max_length=200, required=False, allow_blank=True)
+    email = serializers.EmailField(required=False, allow_blank=True, help_text="Where notices and sign-in links go.")
 
 
 class TokenSerializer(serializers.Serializer):
@@ -21,6 +22,8 @@ class CustomerTokenView(RoleView):
 
     @extend_schema(summary="Sign a customer in", request=SignInSerializer, responses=TokenSerializer)
     def post(self, request: Request, customer: str) -> Response:
-        signed_in = self.enrolled(customer, self.valid(SignInSerializer).get("name", ""))
+        given = self.valid(SignInSerializer)
+        signed_in = self.enrolled(customer, given.get("name", ""))
+        emails.given_at_sign_in(signed_in, given.get("email", ""))
         audit.record("customer.signed_in", actor=self.token, customer=signed_in)
         return Response({"token": tokens.issue(Role.CUSTOMER, customer=signed_in)})

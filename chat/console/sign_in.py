@@ -17,7 +17,9 @@ from customers import audit
 
 
 class SignInForm(AdminAuthenticationForm):
-    code = authenticator.CodeField(required=False, help_text=_("Only if you have set up an authenticator app."))
+    code = authenticator.CodeField(
+        required=False, help_text=_("Only if you have set up an authenticator app. A recovery code works too.")
+    )
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)

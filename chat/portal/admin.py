@@ -1,19 +1,22 @@
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
 
-from chat.portal import signing_in
+from chat.portal import password_links, signing_in
 from chat.portal.models import Account
+from customers import emails, shown_once
 from customers.models import Customer
+from sessions_app import mail
 
 
-class InvitationForm(forms.Form):
+class InvitationForm(shown_once.OnceForm):
     customer = forms.ModelChoiceField(
         Customer.objects.filter(erasing_since=None),
         to_field_name="external_id",
@@ -21,6 +24,17 @@ class InvitationForm(forms.Form):
         widget=forms.TextInput({"class": "rg-input"}),
         error_messages={"invalid_choice": _("No customer has this id.")},
     )
+    email = forms.EmailField(
+        label=_("Their e-mail address"),
+        required=False,
+        help_text=_("The link is mailed there. Leave it empty to use the address that the shop has given."),
+        widget=forms.EmailInput({"class": "rg-input"}),
+    )
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        if not mail.configured():
+            del self.fields["email"]
 
 
 @admin.register(Account)
@@ -47,6 +61,23 @@ class AccountAdmin(ModelAdmin):
         if not self.has_add_permission(request):
             raise PermissionDenied
         form = InvitationForm(request.POST or None)
-        path = signing_in.invite(form.cleaned_data["customer"], request.user) if form.is_valid() else None
-        context = {"title": _("Invite a customer"), "form": form, "link": path and request.build_absolute_uri(path)}
+        if form.is_valid():
+            return shown_once.make(request, lambda: self.invite(request, form.cleaned_data))
+        context = {"title": _("Invite a customer"), "form": form, **shown_once.context(request)}
         return TemplateResponse(request, "portal/invite.html", self.admin_site.each_context(request) | context)
+
+    def invite(self, request: HttpRequest, chosen: dict[str, Any]) -> str:
+        emails.given_at_sign_in(chosen["customer"], chosen.get("email", ""))
+        link, mailed = password_links.invite(request, chosen["customer"], request.user)
+        if mailed:
+            messages.success(request, _("The link is on its way by e-mail."))
+        else:
+            messages.warning(request, _("No e-mail was sent, so pass the link on yourself."))
+        return link
+
+    def delete_model(self, request: HttpRequest, obj: Account) -> None:
+        signing_in.delete_account(obj, request.user)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Account]) -> None:
+        for account in queryset:
+            signing_in.delete_account(account, request.user)

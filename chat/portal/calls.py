@@ -105,17 +105,18 @@ class ShopDoor(Door):
     body, way = ShopEntry, "jwt"
 
     def identify(self, body: dict[str, str], guest: Customer | None) -> Customer:
-        return identity.enrol(*signing_in.vouched_for(body["jwt"]))
+        return signing_in.by_shop(body["jwt"])
 
 
 class ShopVoucher(Door):
     """What the widget asks on each page view, before it is opened."""
 
     def post(self, request: Request) -> Response:
-        customer_id, name = signing_in.named_in_jwt(self.valid(ShopEntry)["jwt"])
+        vouched = signing_in.named_in_jwt(self.valid(ShopEntry)["jwt"])
+        customer_id = vouched.customer_id
         chatting = Session.objects.filter(customer__external_id=customer_id, status=Session.Status.OPEN).exists()
         waiting = unread.messages().filter(customer__external_id=customer_id, customer__erasing_since=None).count()
-        return Response({"voucher": signing_in.voucher(customer_id, name), "chatting": chatting, "unread": waiting})
+        return Response({"voucher": signing_in.voucher(vouched), "chatting": chatting, "unread": waiting})
 
 
 class PasswordDoor(Door):
@@ -134,8 +135,8 @@ class RegistrationDoor(PasswordDoor):
     def identify(self, body: dict[str, str], guest: Customer | None) -> Customer:
         if not body.get("invitation") and not settings.PORTAL_GUESTS:
             raise PermissionDenied(_("An account here needs an invitation from the shop."))
-        customer = signing_in.invited(body["invitation"]) if body.get("invitation") else guest
-        return signing_in.register(body["login"], body["password"], customer=customer)
+        chosen = {"name": body.get("name", ""), "invitation": body.get("invitation", "")}
+        return signing_in.register(body["login"], body["password"], customer=guest, **chosen)
 
 
 class Me(RoleView):

@@ -1,21 +1,24 @@
 """The ways in which a visitor becomes a known customer: the shop's JWT, a password, or an invitation."""
 
-from contextlib import suppress
-from typing import Any
+import re
+from typing import Any, NamedTuple
 
 import jwt
 from django.conf import settings
 from django.contrib.auth import hashers, password_validation
+from django.contrib.auth.models import AnonymousUser
 from django.core import signing
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
+from django.db.models import F
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 from rest_framework.exceptions import APIException
 
+from chat.portal import password_links
 from chat.portal.models import Account
-from customers import audit, identity, limits, tokens
+from customers import audit, emails, identity, limits, tokens
 from customers.api import ID_CHARACTERS
 from customers.models import Customer
 
@@ -23,7 +26,6 @@ AUDIENCE = "regulars"
 JWT_SECONDS = 600
 CLOCK_SKEW_SECONDS = 30
 SHORTEST_SECRET = 32
-INVITATION_SECONDS = 7 * 24 * 3600
 PASSWORD_ATTEMPTS, PASSWORD_PAUSE_SECONDS = 10, 900
 
 
@@ -33,19 +35,29 @@ class Refused(APIException):
     status_code = 400
 
 
+class Vouched(NamedTuple):
+    customer_id: str
+    name: str
+    email: str = ""
+
+
 def shop_secret() -> str:
     made_up = salted_hmac("demo-shop", "", algorithm="sha256").hexdigest() if settings.DEMO else ""
     return settings.SHOP_JWT_SECRET or made_up
 
 
-def vouched_for(text: str) -> tuple[str, str]:
-    """The customer's id and name, from the shop's JWT or from our own voucher for one."""
-    with suppress(signing.BadSignature):
-        return tuple(signing.loads(text, salt="voucher", max_age=settings.CUSTOMER_TOKEN_HOURS * 3600))
-    return named_in_jwt(text)
+def by_shop(text: str) -> Customer:
+    """From the shop's JWT, or from our own voucher for one."""
+    try:
+        vouched = Vouched(*signing.loads(text, salt="voucher", max_age=settings.CUSTOMER_TOKEN_HOURS * 3600))
+    except signing.BadSignature:
+        vouched = named_in_jwt(text)
+    customer = identity.enrol(vouched.customer_id, vouched.name)
+    emails.given_at_sign_in(customer, vouched.email)
+    return customer
 
 
-def named_in_jwt(text: str) -> tuple[str, str]:
+def named_in_jwt(text: str) -> Vouched:
     if len(shop_secret()) < SHORTEST_SECRET:
         raise Refused(f"SHOP_JWT_SECRET must be set, and have at least {SHORTEST_SECRET} characters.")
     try:
@@ -58,59 +70,71 @@ def named_in_jwt(text: str) -> tuple[str, str]:
     customer_id, name = claims["sub"], str(claims.get("name") or "")
     if not 0 < len(customer_id) <= ID_CHARACTERS or not customer_id.isprintable():
         raise Refused(f"The JWT's sub must be a customer id of 1 to {ID_CHARACTERS} characters.")
-    return customer_id, "".join(filter(str.isprintable, name))[:200]
+    return Vouched(customer_id, _printable(name), str(claims.get("email") or "")[: emails.LONGEST + 1])
 
 
-def voucher(customer_id: str, name: str) -> str:
+def voucher(vouched: Vouched) -> str:
     """Outlasts the JWT and stores nothing, so that somebody who never opens the widget never becomes a customer."""
-    return signing.dumps([customer_id, name], salt="voucher")
+    return signing.dumps(vouched, salt="voucher")
 
 
 def by_password(login: str, password: str) -> Customer:
     digest = Account.digest_of(login)
-    if not limits.allow(f"password:{digest}", PASSWORD_ATTEMPTS, PASSWORD_PAUSE_SECONDS):
-        raise Refused(_("Too many attempts. Please try again in a quarter of an hour."))
     account = Account.objects.filter(login_digest=digest, customer__erasing_since=None).first()
-    if (
-        not hashers.check_password(password, account.password if account else hashers.make_password(None))
-        or not account
-    ):
+    stored = account.password if account else hashers.make_password(None)
+    # Counted for each password, so that somebody who was locked out and has reset theirs is let in.
+    attempts = f"password:{digest}:{account and stored}"
+    if not limits.allow(attempts, PASSWORD_ATTEMPTS, PASSWORD_PAUSE_SECONDS):
+        if account and limits.allow(f"{attempts}:logged", 1, PASSWORD_PAUSE_SECONDS):
+            audit.record("account.locked_out", customer=account.customer_id)
+        raise Refused(_("Too many attempts. Please try again in a quarter of an hour."))
+    if not hashers.check_password(password, stored) or not account:
+        if account:
+            audit.record("customer.sign_in_failed", actor=AnonymousUser(), customer=account.customer_id)
         raise Refused(_("That name and password do not match."))
     return account.customer
 
 
-def register(login: str, password: str, *, customer: Customer | None) -> Customer:
+def register(login: str, password: str, *, customer: Customer | None, name: str = "", invitation: str = "") -> Customer:
     """Without an invitation nothing proves whose orders are theirs, so the customer keeps a guest's rights."""
-    try:
-        password_validation.validate_password(password)
-    except ValidationError as error:
-        raise Refused(" ".join(error.messages)) from None
-    fields = {"login_digest": Account.digest_of(login), "password": hashers.make_password(password)}
+    fields = {"login_digest": Account.digest_of(login), "password": _hashed(password)}
     try:
         with transaction.atomic():
-            customer = identity.lock((customer or identity.new_guest()).pk)
-            Account.objects.update_or_create(customer=customer, defaults=fields)
+            if not invitation:
+                customer = identity.lock((customer or identity.new_guest()).pk)
+            elif not (customer := password_links.owner(invitation, "invitation")):
+                raise Refused(_("This invitation has expired or has been used. Please ask the shop for a new one."))
+            created = Account.objects.update_or_create(customer=customer, defaults=fields)[1]
             tokens.revoke(customer.tokens.all())
+            if not customer.name:
+                customer.name = _printable(name).strip() or (_name_in(login) if customer.is_guest else "")
+                customer.save(update_fields=["name"])
+            action = "account.created" if created else "account.password_reset"
+            audit.record(action, actor=customer, customer=customer, invited=bool(invitation))
     except IntegrityError:
         raise Refused(_("That name is taken. Sign in, or choose another.")) from None
     return customer
 
 
-def invite(customer: Customer, actor: audit.Actor) -> str:
-    """The path at which this customer sets a password. It works once, so it also replaces a forgotten one."""
-    audit.record("customer.invited", actor=actor, customer=customer)
-    return f"/#invitation={signing.dumps([customer.pk, _password_mark(customer)], salt='invitation')}"
+def reset_password(code: str, password: str) -> Customer:
+    """Whoever was signed in with the old one is signed out."""
+    hashed = _hashed(password)
+    with transaction.atomic():
+        if not (customer := password_links.owner(code, "reset")):
+            raise Refused(_("This link has expired or has been used. Please ask for a new one."))
+        Account.objects.filter(customer=customer).update(password=hashed)
+        tokens.revoke(customer.tokens.all())
+        audit.record("account.password_reset", actor=customer, customer=customer)
+    return customer
 
 
-def invited(code: str) -> Customer:
-    try:
-        pk, mark = signing.loads(code, salt="invitation", max_age=INVITATION_SECONDS)
-        customer = Customer.objects.get(pk=pk, erasing_since=None)
-        if mark == _password_mark(customer):
-            return customer
-    except (signing.BadSignature, Customer.DoesNotExist):
-        pass
-    raise Refused(_("This invitation has expired or has been used. Please ask the shop for a new one."))
+@transaction.atomic
+def delete_account(account: Account, actor: audit.Actor) -> None:
+    """The customer stays. They are signed out, and no link made so far works."""
+    Customer.objects.filter(pk=account.customer_id).update(accounts_deleted=F("accounts_deleted") + 1)
+    tokens.revoke(account.customer.tokens.all())
+    audit.record("account.deleted", actor=actor, customer=account.customer_id)
+    account.delete()
 
 
 def passing_guest(token: str) -> Customer | None:
@@ -119,6 +143,18 @@ def passing_guest(token: str) -> Customer | None:
     return customer if customer and customer.is_guest and not hasattr(customer, "account") else None
 
 
-def _password_mark(customer: Customer) -> str:
-    current = Account.objects.filter(customer=customer).values_list("password", flat=True).first()
-    return salted_hmac("invitation", f"{customer.created_at.isoformat()}{current}", algorithm="sha256").hexdigest()[:20]
+def _hashed(password: str) -> str:
+    try:
+        password_validation.validate_password(password)
+    except ValidationError as error:
+        raise Refused(" ".join(error.messages)) from None
+    return hashers.make_password(password)
+
+
+def _name_in(login: str) -> str:
+    """A name is stored in clear, so it leaves out a mail domain and the digits of a phone or QQ number."""
+    return re.sub(r"[+\d][\d ()-]{4,}", "", _printable(login).partition("@")[0]).strip()
+
+
+def _printable(name: str) -> str:
+    return "".join(filter(str.isprintable, name))[:200]

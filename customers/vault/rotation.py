@@ -8,7 +8,7 @@ from customers import audit
 from customers.vault import crypto, keys
 from customers.vault.fields import EncryptedTextField
 
-BATCH = 200
+BATCH = 20  # a value can be a photo
 
 
 def rotate(*, retire_old: bool) -> int:

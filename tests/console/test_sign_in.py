@@ -37,11 +37,24 @@ def test_five_failures_pause_that_name_at_that_address_only(user):
     assert is_in(sign_in(user, address="127.0.0.2"))
 
 
-def test_an_administrator_can_unlock_a_name(user, staff):
+def act(admin, action, user):
+    return admin.post("/admin/auth/user/", {"action": action, "_selected_action": user.pk}, follow=True).text
+
+
+def test_an_administrator_sees_who_is_locked_out_and_unlocks_them(user, staff):
+    admin, device = staff("administrator"), TOTPDevice.objects.create(user=user)
     for _ in range(5):
-        sign_in(user, "wrong")
-    staff("administrator").post("/admin/auth/user/", {"action": "unlock", "_selected_action": user.pk})
-    assert is_in(sign_in(user))
+        sign_in(user, code="000000")
+    TOTPDevice.objects.update(throttling_failure_count=10)
+    assert "Locked out" in admin.get("/admin/auth/user/").text
+    assert "Locked out" not in act(admin, "unlock", user)
+    assert is_in(sign_in(user, code=totp(device.bin_key)))
+
+
+def test_unlocking_does_not_claim_that_an_inactive_account_can_sign_in(user, staff):
+    User.objects.filter(pk=user.pk).update(is_active=False)
+    said = act(staff("administrator"), "unlock", user)
+    assert "still cannot sign in" in said and "can sign in again" not in said
 
 
 def test_enrolment_shows_a_key_and_needs_a_code_made_from_it(user, settings):
@@ -93,10 +106,38 @@ def test_it_can_be_turned_off_with_a_code_unless_required(user, settings, requir
     assert TOTPDevice.objects.exists() == required
 
 
-def test_an_administrator_can_remove_a_lost_authenticator(user, staff):
-    TOTPDevice.objects.create(user=user)
-    staff("administrator").post("/admin/auth/user/", {"action": "remove_authenticator", "_selected_action": user.pk})
-    assert is_in(sign_in(user))
+def test_removing_a_lost_authenticator_ends_sessions_and_any_pause(user, staff):
+    on_the_lost_phone = sign_in(user, code=totp(TOTPDevice.objects.create(user=user).bin_key))
+    for _ in range(5):
+        sign_in(user, code="000000")
+    admin = staff("administrator")
+    act(admin, "remove_authenticator", user)
+    assert [is_in(client) for client in (on_the_lost_phone, sign_in(user), admin)] == [False, True, True]
+
+
+def enrol(client):
+    """Returns the recovery codes."""
+    key = base64.b32decode(client.get("/admin/authenticator/").context["secret"])
+    return client.post("/admin/authenticator/", {"code": totp(key)}, follow=True).context["recovery_codes"].split()
+
+
+def test_turning_it_on_ends_other_sessions_and_gives_recovery_codes_that_work_once(user):
+    elsewhere, client = sign_in(user), sign_in(user)
+    code = enrol(client)[0]
+    assert [is_in(elsewhere), is_in(client)] == [False, True]
+    assert code not in client.get("/admin/authenticator/?made").text
+    assert [is_in(sign_in(user, code=code.upper())) for _ in range(2)] == [True, False]
+
+
+def test_recovery_codes_move_a_required_authenticator_to_another_phone(user, settings):
+    settings.STAFF_TOTP_REQUIRED = True
+    codes, lost = enrol(sign_in(user)), TOTPDevice.objects.get()
+    client = sign_in(user, code=codes[0])
+    client.post("/admin/authenticator/", {"code": codes[1], "change": "move"})
+    assert not is_in(sign_in(user))
+    renewed = enrol(client)
+    assert is_in(client) and TOTPDevice.objects.get() != lost
+    assert [is_in(sign_in(user, code=code)) for code in (codes[2], renewed[0])] == [False, True]
 
 
 def test_an_inactive_account_is_out_at_once(user):

@@ -1,11 +1,16 @@
+import re
 import time
+from functools import partial
 
 import jwt
 import pytest
 from rest_framework.test import APIClient
 
+from chat.portal import password_links, signing_in
+from chat.portal.models import Account
 from customers import tokens
 from customers.models import Customer
+from sessions_app.models import OutgoingEmail
 
 SECRET = "a-secret-that-the-shop-shares-with-us"
 PASSWORD = "plum rain 1984"
@@ -117,8 +122,61 @@ def test_an_invitation_ties_an_account_to_the_shops_customer_once(api):
     assert "has been used" in enter("register", login="eve", password=PASSWORD, invitation=code).json()["detail"]
 
 
+def test_deleting_an_account_signs_it_out_and_revives_no_invitation(api, staff):
+    code = api("service").post("/api/v1/customers/c-42/invitation").json()["url"].partition("=")[2]
+    token = enter("register", login="mia", password=PASSWORD, invitation=code).json()["token"]
+    chosen = {"action": "delete_selected", "_selected_action": Account.objects.get().pk, "post": "yes"}
+    staff("administrator").post("/admin/portal/account/", chosen)
+    assert tokens.find(token) is None
+    assert "has been used" in enter("register", login="eve", password=PASSWORD, invitation=code).json()["detail"]
+    code = api("service").post("/api/v1/customers/c-42/invitation").json()["url"].partition("=")[2]
+    assert enter("register", login="mia", password=PASSWORD, invitation=code).status_code == 200
+
+
+@pytest.fixture
+def outbox(settings):
+    """What waits for the mail server."""
+    settings.EMAIL_URL = "smtp://127.0.0.1:1"
+    return lambda: list(OutgoingEmail.objects.order_by("created_at"))
+
+
+def test_an_invitation_is_mailed_to_the_address_that_the_shop_gave(api, outbox):
+    invite = partial(api("service").post, "/api/v1/customers/c-42/invitation")
+    assert not invite().json()["mailed"]
+    enter("shop-sign-in", jwt=enter("shop-voucher", jwt=signed(email="mia@example.com")).json()["voucher"])
+    assert not invite({"send": False}).json()["mailed"]
+    url = invite().json()["url"]
+    assert [(email.to, url in email.body) for email in outbox()] == [("mia@example.com", True)]
+
+
+def test_a_forgotten_password_is_reset_once_by_mail_even_after_a_lockout(outbox, rf):
+    stolen = enter("register", login="Mia@example.com", password=PASSWORD).json()["token"]
+    for _ in range(11):
+        enter("sign-in", login="mia@example.com", password="guess")
+    for login in ("nobody@example.com", "ＭＩＡ@example.com"):
+        password_links.request_reset(rf.post("/"), login)
+    (email,) = outbox()
+    code = re.search(r"#reset=(\S+)", email.body)[1]
+    assert email.to == "mia@example.com"
+    assert enter("register", login="eve", password=PASSWORD, invitation=code).status_code == 400
+
+    signing_in.reset_password(code, "quince snow 2001")
+    assert tokens.find(stolen) is None
+    assert enter("sign-in", login="mia@example.com", password="quince snow 2001").status_code == 200
+    with pytest.raises(signing_in.Refused, match="has been used"):
+        signing_in.reset_password(code, PASSWORD)
+
+
+@pytest.mark.parametrize(
+    ("login", "given", "name"),
+    [("mia@example.com", "Mia Wong", "Mia Wong"), ("mia@example.com", "", "mia"), ("lin13800001111@qq.com", "", "lin")],
+)
+def test_a_self_made_account_has_a_name_that_gives_no_contact_away(login, given, name):
+    assert signing_in.register(login, PASSWORD, customer=None, name=given).name == name
+
+
 def test_an_administrator_makes_an_invitation_in_the_admin(staff, customer):
-    page = staff("administrator").post("/admin/portal/account/add/", {"customer": customer.external_id})
+    page = staff("administrator").post("/admin/portal/account/add/", {"customer": customer.external_id}, follow=True)
     assert "#invitation=" in page.text
     assert staff("support").get("/admin/portal/account/add/").status_code == 403
 

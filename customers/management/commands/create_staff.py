@@ -26,5 +26,5 @@ class Command(BaseCommand):
             raise CommandError(" ".join(error.messages)) from None
         user.save()
         user.groups.add(Group.objects.get(name=role))
-        audit.record("staff.created", target=user, role=role)
+        audit.record("staff.created", target=user, roles=[role], way="terminal")
         self.stdout.write(password)

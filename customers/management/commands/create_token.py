@@ -15,5 +15,6 @@ class Command(BaseCommand):
         parser.add_argument("--label", default="", help="what the token is for, as the admin will show it")
 
     def handle(self, *, role: str, label: str, **options: Any) -> None:
-        self.stdout.write(tokens.issue(role, label=label[:100]))
-        audit.record("token.created", role=role)
+        secret = tokens.issue(role, label=label[:100])
+        audit.record("token.created", target=tokens.find(secret), way="terminal")
+        self.stdout.write(secret)

@@ -22,7 +22,7 @@ class NewSessionSerializer(serializers.Serializer):
 class NewMessageSerializer(serializers.Serializer):
     text = Text(max_length=settings.MESSAGE_CHARACTERS)
     client_id = Text(max_length=200, help_text="Sending it again returns the first result.")
-    action = Text(max_length=200, required=False, allow_blank=True, help_text="The action of a pressed button.")
+    action = Text(max_length=2000, required=False, allow_blank=True, help_text="The action of a pressed button.")
 
 
 class NewPhotosSerializer(serializers.Serializer):

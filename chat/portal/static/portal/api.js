@@ -8,21 +8,24 @@ export class Failure extends Error {
   }
 }
 
+const textsIn = (value) => (typeof value === "object" ? Object.values(value ?? {}).flatMap(textsIn) : [value]);
+
 let token = null;
 export const useToken = (value) => (token = value);
 
-export async function request(method, path, { body, headers, signal } = {}) {
+export async function request(method, path, { body, headers, ...rest } = {}) {
+  const isForm = body instanceof FormData;
   const sentWith = token;
   let response;
   try {
     response = await fetch(path, {
       method,
-      signal,
+      ...rest,
       credentials: "omit",
-      body: body && JSON.stringify(body),
+      body: isForm ? body : body && JSON.stringify(body),
       headers: {
         "Accept-Language": document.documentElement.lang,
-        "Content-Type": "application/json",
+        ...(!isForm && { "Content-Type": "application/json" }),
         ...(token && { Authorization: `Bearer ${token}` }),
         ...headers,
       },
@@ -34,7 +37,8 @@ export async function request(method, path, { body, headers, signal } = {}) {
   if (response.ok) return response;
   if (response.status === 401) dispatchEvent(new Event("token-refused"));
   const reasons = response.status < 500 && (await response.json().catch(() => null));
-  throw new Failure(response.status, reasons ? Object.values(reasons).flat().join(" ") : word("unreachable"));
+  const otherwise = word(response.status === 413 ? "too-large" : "unreachable"); // a proxy's refusal is not JSON
+  throw new Failure(response.status, reasons ? textsIn(reasons).join(" ") : otherwise);
 }
 
 export async function call(method, path, body) {

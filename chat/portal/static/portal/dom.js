@@ -1,7 +1,7 @@
 // Everything that a person wrote reaches the page through textContent, never as markup.
 export const byId = (id) => document.getElementById(id);
 export const options = JSON.parse(byId("options").textContent);
-export const word = (id) => byId("words").content.getElementById(id)?.textContent ?? id;
+export const word = (id, otherwise = id) => byId("words").content.getElementById(id)?.textContent ?? otherwise;
 
 /** A copy of a template, and its data-slot elements. A string fills a slot; an empty value hides it. */
 export function stamp(name, values = {}) {
@@ -33,10 +33,12 @@ export function confirmed(question) {
 }
 
 const locale = document.documentElement.lang;
-export const day = (iso) => new Date(iso).toLocaleDateString(locale, { dateStyle: "medium" });
+// A bare date would be read as midnight in UTC, which is the day before in America.
+export const day = (iso) => new Date(iso.length === 10 ? `${iso}T12:00` : iso).toLocaleDateString(locale, { dateStyle: "medium" });
 export const time = (iso) => new Date(iso).toLocaleTimeString(locale, { timeStyle: "short" });
 
 export function money(amount, currency) {
+  if (!currency || Number.isNaN(Number(amount))) return amount;
   try {
     return new Intl.NumberFormat(locale, { style: "currency", currency }).format(amount);
   } catch {

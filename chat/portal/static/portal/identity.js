@@ -1,4 +1,4 @@
-// Who is chatting. Fires "customer" on window whenever that changes.
+// Who is chatting. Fires "customer" on window whenever that changes, and "me" whenever there is news of them.
 import { call, useToken } from "./api.js";
 import { options, showProblem, word } from "./dom.js";
 import { browser } from "./storage.js";
@@ -6,15 +6,30 @@ import { browser } from "./storage.js";
 // The widget stores only a guest's token. One that the shop vouched for lives in memory, so that it can never
 // outlast the shop's own sign-in.
 const KEY = options.embedded ? "guest" : "token";
+const POLL_MS = 30_000;
 let token = null;
+let lastAsked = 0;
 export let me = null;
 
 async function become(next) {
   useToken((token = next));
   me = null;
   if (token) me = await call("GET", "/portal/me").catch((failure) => (failure.temporary ? Promise.reject(failure) : null));
-  if (token === next) dispatchEvent(new Event("customer"));
+  if (token !== next) return;
+  dispatchEvent(new Event("customer"));
+  dispatchEvent(new Event("me"));
 }
+
+async function update(method, choices) {
+  const asked = ++lastAsked;
+  const answer = await call(method, "/portal/me", choices);
+  if (asked !== lastAsked && !choices) return; // a later answer knows better
+  me = answer;
+  dispatchEvent(new Event("me"));
+}
+
+/** Brings the unread marks up to date. It is also how an idle tab learns that its account is gone. */
+export const refresh = () => me && update("GET").catch(() => {});
 
 export const restore = () => become(browser.get(KEY));
 
@@ -31,6 +46,9 @@ export async function required() {
 }
 
 export async function signOut() {
+  const unfinished = [];
+  dispatchEvent(new CustomEvent("signing-out", { detail: unfinished }));
+  await Promise.allSettled(unfinished);
   browser.set(KEY, null);
   const revoked = token && call("DELETE", "/portal/me").catch(() => {});
   await become(null);
@@ -39,9 +57,12 @@ export async function signOut() {
 
 export async function choose(choices) {
   await required();
-  me = await call("PATCH", "/portal/me", choices);
+  await update("PATCH", choices);
 }
 
+setInterval(refresh, POLL_MS);
+document.addEventListener("visibilitychange", () => document.hidden || refresh());
+addEventListener("focus", refresh);
 addEventListener("storage", ({ key }) => {
   if (key === `regulars.${KEY}` && !(options.embedded && me && !me.guest)) restore();
 });

@@ -10,10 +10,11 @@ function list(name, pairs) {
   byId(`inside-${name}`).replaceChildren(...filled.flatMap(([key, value]) => [element("dt", key), element("dd", value)]));
 }
 
-function draw({ session, state = {}, memory = [], context }) {
+function draw({ session, state = {}, memory = [], commands = [], context }) {
   const { id, started_at, ...about } = session ?? {};
   list("session", [["id", id?.slice(0, 8)], ...Object.entries(about)]);
   list("state", Object.entries(state));
+  byId("inside-commands").replaceChildren(...commands.map((command) => element("li", command)));
   list("memory", memory);
   list("context", context ? [...Object.entries(context.blocks), ["Σ", `${context.tokens} / ${context.budget}`]] : []);
   byId("inside-budget").value = context ? context.tokens / context.budget : 0;

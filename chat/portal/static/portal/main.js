@@ -6,23 +6,32 @@ import { attach } from "./embed.js";
 import * as identity from "./identity.js";
 import { openMemory } from "./memory.js";
 import { openHistory, openPast, openTickets } from "./records.js";
-import { openSignIn, switchLanguage } from "./sign-in.js";
+import { MODES, openSignIn, switchLanguage } from "./sign-in.js";
+import "./unread.js";
 
-const VIEWS = { chat: chat.open, history: openHistory, past: openPast, tickets: openTickets, memory: openMemory, "sign-in": openSignIn };
+const VIEWS = { chat: chat.open, history: openHistory, past: openPast, tickets: openTickets, memory: openMemory };
 let shown = false;
 
+function viewFor(asked) {
+  if (!identity.me && !options.guests) return "sign-in";
+  if (Object.hasOwn(VIEWS, asked)) return asked;
+  if (MODES.includes(asked)) return "sign-in";
+  const mustChoose = asked === "support-chat" || (options.demo && !options.embedded); // an e-mail's link, or the demo
+  return mustChoose && !identity.me ? "sign-in" : "chat";
+}
+
 function route() {
+  chat.leave();
   if (!shown) return;
-  let [name, argument] = location.hash.slice(1).split("=");
-  if (name === "invitation") name = "sign-in";
-  if (!Object.hasOwn(VIEWS, name)) name = options.demo && !options.embedded && !identity.me ? "sign-in" : "chat";
-  if (!identity.me && !options.guests) name = "sign-in";
+  const [asked, argument] = location.hash.slice(1).split("=");
+  const name = viewFor(asked);
   for (const view of document.querySelectorAll(".view")) view.hidden = view.id !== `view-${name}`;
   for (const link of document.querySelectorAll(".tabs a")) {
     link.ariaCurrent = link.hash === `#${name === "past" ? "history" : name}` ? "page" : null;
   }
   byId(`${name}-title`)?.focus();
-  VIEWS[name](argument);
+  if (name === "sign-in") openSignIn(asked, argument);
+  else VIEWS[name](argument);
 }
 
 function showView(visible) {
@@ -33,12 +42,13 @@ function showView(visible) {
 function onCustomer() {
   const { me } = identity;
   const known = Boolean(me && !me.guest);
-  byId("who").textContent = known ? me.name : word("guest");
+  byId("who").textContent = known ? me.name || word("signed-in") : word("guest");
   if (!options.embedded) {
     byId("sign-out").hidden = !known;
     byId("sign-in-link").hidden = known || !(options.accounts || options.demo);
   }
   for (const id of ["history", "past", "tickets", "memories"]) byId(id).replaceChildren();
+  for (const dialog of document.querySelectorAll("dialog[open]")) dialog.close();
   chat.reset();
   route();
 }
@@ -68,6 +78,7 @@ byId("sign-out")?.addEventListener("click", () => {
 });
 for (const button of document.querySelectorAll("[data-language]")) button.addEventListener("click", () => switchLanguage(button.dataset.language));
 
+if (options.mail) await import("./email.js");
 if (byId("inside")) await import("./inside.js");
 if (options.embedded) attach(showView);
 else start().finally(() => showView(true));

@@ -9,7 +9,7 @@ export class Outbox {
   #owner = null;
   #sending = null;
 
-  /** `deliver(body)` posts one message. `onRefused(text)` gets back one that can never be sent. */
+  /** `deliver(body, files)` posts one message. `onRefused(text, files)` gets back one that can never be sent. */
   constructor(deliver, onRefused) {
     Object.assign(this, { deliver, onRefused });
     addEventListener("online", () => this.#pump());
@@ -28,9 +28,9 @@ export class Outbox {
     this.#changed();
   }
 
-  add(text, action = "") {
+  add(text, action = "", files = undefined) {
     const id = [...crypto.getRandomValues(new Uint32Array(4))].map((part) => part.toString(36)).join("-");
-    this.#items.push({ body: { text, action, client_id: id }, failed: false });
+    this.#items.push({ body: { text, action, client_id: id }, files, failed: false });
     this.#changed();
   }
 
@@ -42,14 +42,16 @@ export class Outbox {
   }
 
   #changed() {
-    tab.set("outbox", this.empty ? null : { owner: this.#owner, items: this.#items });
+    const items = this.#items.filter((item) => !item.files); // photos are too large for web storage
+    tab.set("outbox", items.length ? { owner: this.#owner, items } : null);
     this.#draw();
     this.#pump();
   }
 
   #draw() {
     const status = word(this.#items[0]?.failed ? "retrying" : "sending");
-    byId("outbox").replaceChildren(...this.#items.map(({ body }) => stamp("unsent", { text: body.text, status })[0]));
+    const textOf = ({ body, files = [] }) => [...files.map((file) => file.name), body.text].filter(Boolean).join("\n");
+    byId("outbox").replaceChildren(...this.#items.map((item) => stamp("unsent", { text: textOf(item), status })[0]));
   }
 
   async #pump() {
@@ -57,7 +59,7 @@ export class Outbox {
     if (!item || this.#sending === item) return;
     this.#sending = item;
     try {
-      await this.deliver(item.body);
+      await this.deliver(item.body, item.files);
     } catch (failure) {
       if (!this.#items.includes(item)) return;
       if (failure.temporary) {
@@ -67,8 +69,8 @@ export class Outbox {
         setTimeout(() => this.#pump(), RETRY_MS);
         return;
       }
+      this.onRefused(item.body.text, item.files ?? []);
       showProblem(failure.message);
-      this.onRefused(item.body.text);
     }
     this.acknowledge(item.body.client_id);
   }

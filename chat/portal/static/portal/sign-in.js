@@ -1,16 +1,25 @@
+// One form, in the mode that the address names: sign-in, register, invitation=CODE, forgot or reset=CODE.
 import { call } from "./api.js";
-import { byId, options } from "./dom.js";
+import { byId, options, word } from "./dom.js";
 import * as identity from "./identity.js";
 
+export const MODES = ["sign-in", "register", "invitation", "forgot", "reset"];
 const form = byId("password-form");
-let invitation = "";
+let mode = "sign-in";
+let code = "";
 
-export function openSignIn(code = "") {
-  invitation = code;
+export function openSignIn(name, argument = "") {
+  [mode, code] = [form && MODES.includes(name) ? name : "sign-in", argument];
+  byId("reply-waits").hidden = name !== "support-chat";
+  byId("sign-in-title").textContent = word(`title-${mode}`);
+  for (const part of document.querySelectorAll("[data-modes]")) {
+    part.hidden = !part.dataset.modes.split(" ").includes(mode);
+    for (const input of part.querySelectorAll("input")) input.disabled = part.hidden;
+  }
   if (!form) return;
-  byId("invited").hidden = !invitation;
-  byId("enter").hidden = byId("enter").disabled = Boolean(invitation);
-  byId("register").hidden = !invitation && !options.guests;
+  byId("reset-sent").hidden = true;
+  byId("enter").textContent = word(`submit-${mode}`);
+  form.elements.password.autocomplete = mode === "sign-in" ? "current-password" : "new-password";
 }
 
 export function switchLanguage(language, hash = location.hash) {
@@ -20,18 +29,21 @@ export function switchLanguage(language, hash = location.hash) {
   location.replace(address);
 }
 
-form?.addEventListener("submit", async (event) => {
-  event.preventDefault();
-  await identity.enter(event.submitter.value, { ...Object.fromEntries(new FormData(form)), invitation });
+async function submit(fields) {
+  if (mode === "forgot") {
+    await call("POST", "/portal/forgot", fields);
+    byId("reset-sent").hidden = false;
+    return;
+  }
+  await identity.enter(mode === "invitation" ? "register" : mode, { ...fields, ...(code && { [mode]: code }) });
   form.reset();
   location.replace("#chat");
-});
+}
 
-// With an invitation the first button is disabled, which would stop Enter from submitting.
-form?.addEventListener("keydown", (event) => {
-  if (event.key !== "Enter" || event.isComposing || !invitation) return;
+form?.addEventListener("submit", (event) => {
   event.preventDefault();
-  form.requestSubmit(byId("register"));
+  byId("enter").disabled = true; // a link works once, so a double tap would end in an error
+  submit(Object.fromEntries(new FormData(form))).finally(() => (byId("enter").disabled = false));
 });
 
 for (const button of document.querySelectorAll("[data-person]")) {

@@ -13,7 +13,7 @@ export function follow(sessionId, onEvent) {
   async function listen() {
     connection = new AbortController();
     const headers = { Accept: "text/event-stream", "Last-Event-ID": after };
-    const response = await request("GET", `/api/v1/sessions/${sessionId}/events`, { headers, signal: connection.signal });
+    const response = await request("GET", `/api/v1/sessions/${sessionId}/events?peek=true`, { headers, signal: connection.signal });
     const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
     for (let rest = ""; ; ) {
       const watchdog = setTimeout(() => reader.cancel(), SILENCE_MS);

@@ -13,7 +13,7 @@
       width: 56px; height: 56px; border: 0; border-radius: 50%; background: #0f766e; box-shadow: 0 4px 16px #0004; cursor: pointer; }
     button:hover { background: #115e59; }
     button:focus-visible { outline: 3px solid #14b8a6; outline-offset: 3px; }
-    button[data-unread]::after { content: attr(data-unread); position: absolute; top: -3px; right: -3px; min-width: 20px;
+    button[data-unread][aria-expanded="false"]::after { content: attr(data-unread); position: absolute; top: -3px; right: -3px; min-width: 20px;
       border-radius: 10px; background: #c62828; color: #fff; font: 600 12px/20px system-ui, sans-serif; }
     svg { width: 27px; height: 27px; fill: #fff; }
     iframe { position: fixed; z-index: 2147483001; right: 20px; bottom: 88px; width: 400px; height: min(640px, 100dvh - 160px);
@@ -51,11 +51,18 @@
   function show(open) {
     frame.hidden = !open;
     launcher.setAttribute("aria-expanded", String(open));
-    delete launcher.dataset.unread;
     (open ? frame : launcher).focus();
     tell();
   }
 
+  /** An e-mail about a reply links here. */
+  function followLink() {
+    if (!ready || location.hash !== "#support-chat") return;
+    history.replaceState(history.state, "", location.pathname + location.search);
+    show(true);
+  }
+
+  addEventListener("hashchange", followLink);
   addEventListener("message", ({ source, origin: from, data }) => {
     if (source !== frame.contentWindow || from !== origin) return;
     if (data.type === "ready") {
@@ -63,10 +70,13 @@
       frame.title = launcher.ariaLabel = data.label;
       launcher.hidden = false;
       tell();
+      followLink();
     } else if (data.type === "close") {
       show(false);
-    } else if (data.type === "message" && frame.hidden) {
-      launcher.dataset.unread = Number(launcher.dataset.unread || 0) + 1;
+    } else if (data.type === "unread") {
+      launcher.ariaLabel = data.label;
+      if (data.count) launcher.dataset.unread = data.count;
+      else delete launcher.dataset.unread;
     }
   });
   launcher.addEventListener("click", () => show(frame.hidden));

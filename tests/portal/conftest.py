@@ -3,6 +3,7 @@ from datetime import UTC, datetime, timedelta
 
 import jwt
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.live import SHOP_SECRET
@@ -94,3 +95,25 @@ def sign_in_staff(page, server, role):
     page.press("[name=password]", "Enter")
     page.wait_for_url(lambda url: "login" not in url)
     return page
+
+
+def assert_accessible(page):
+    """No serious axe finding, and nothing wider than the window."""
+    found = Axe().run(page).response["violations"]
+    serious = [(each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")]
+    assert serious == [], page.url
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
+
+
+def sessions_of(server, customer_id):
+    """Oldest first."""
+    rows = server.query(
+        "SELECT s.id FROM sessions_app_session s JOIN customers_customer c ON c.id = s.customer_id "
+        f"WHERE c.external_id = '{customer_id}' ORDER BY s.started_at"
+    )
+    return [str(uuid.UUID(str(pk))) for (pk,) in rows]
+
+
+def reply_by_api(server, session_id, text):
+    body = {"text": text, "client_id": uuid.uuid4().hex}
+    server.call("POST", f"/sessions/{session_id}/replies", server.token("support"), body)

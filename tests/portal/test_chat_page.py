@@ -3,10 +3,10 @@
 import zipfile
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.portal.conftest import reply_to, say, type_and_send
+from tests.live import wait_for
+from tests.portal.conftest import assert_accessible, reply_by_api, reply_to, say, shop_jwt, type_and_send
 
 pytestmark = pytest.mark.front_end
 
@@ -44,10 +44,13 @@ def test_creating_an_account_keeps_the_chat_and_signing_out_clears_it(server, ne
     page.goto(f"{server.url}/#chat")
     say(page, "hello there")
     page.click("#sign-in-link")
+    page.click("#register")
+    page.fill("[name=name]", "Pia")
     page.fill("[name=login]", "portal-test@example.com")
     page.fill("[name=password]", "plum rain 1984")
-    page.click("#register")
-    expect(page.locator("#sign-out")).to_be_visible()
+    page.click("#enter")
+    expect(page.locator("#who")).to_have_text("Pia")
+    expect(page.locator("#self-made")).to_be_visible()
     expect(bubbles(page, "customer")).to_have_text(["hello there"])
     page.click("#sign-out")
     expect(page.locator("#log .message")).to_have_count(0)
@@ -78,11 +81,11 @@ def test_a_message_written_offline_is_sent_once(signed_in):
 
 def test_a_message_whose_answer_was_lost_is_not_doubled(signed_in):
     page = signed_in()
-    page.route("**/events", lambda route: route.abort())
+    page.route("**/events*", lambda route: route.abort())
     page.reload()
     page.route("**/messages", lambda route: (route.fetch(), route.abort()), times=1)
     say(page, "where are my shoes?")
-    page.unroute("**/events")
+    page.unroute("**/events*")
     expect(bubbles(page, "assistant")).to_have_count(2)
     expect(bubbles(page, "customer")).to_have_count(1)
 
@@ -156,6 +159,61 @@ def test_every_view_is_accessible_and_fits(signed_in, language, scheme, width):
     for view in ("chat", "history", "tickets", "memory", "sign-in"):
         page.evaluate("view => location.hash = view", view)
         expect(page.locator(f"#view-{view}")).to_be_visible()
-        found = Axe().run(page).response["violations"]
-        assert [(view, each["id"]) for each in found if each["impact"] in ("serious", "critical")] == []
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        assert_accessible(page)
+
+
+def test_after_a_sign_in_from_a_guest_chat_both_open_chats_can_be_reached(server, new_page):
+    earlier = server.visitor()
+    earlier.say("about my lamp")
+    reply_by_api(server, earlier.session, "Your lamp is mended.")
+    page = new_page()
+    page.goto(f"{server.url}/#chat")
+    say(page, "hello from a guest")
+    enter = "jwt => import('/static/portal/identity.js').then(identity => identity.enter('shop-sign-in', { jwt }))"
+    page.evaluate(enter, shop_jwt(earlier.id))
+    expect(page.locator("#unread-elsewhere")).to_be_visible()
+    expect(bubbles(page, "customer")).to_have_text(["hello from a guest"])
+    expect(page).to_have_title("(1) Regulars support")
+    for opening in ("about my lamp", "hello from a guest"):
+        page.click("nav >> text=History")
+        page.click(f"#history >> text={opening}")
+        expect(bubbles(page, "customer")).to_have_text([opening])
+        expect(page.locator("#unread-history, #unread-chat").locator("visible=true")).to_have_count(0)
+
+
+def test_a_double_tap_deletes_one_memory_and_that_can_be_undone(signed_in, server):
+    page = signed_in()
+    for text in ("I live in Porto", "My shoe size is 42"):
+        say(page, text)
+    server.settle()
+
+    def remembered():
+        return len(server.call("GET", f"/customers/{page.customer_id}/memories")["results"])
+
+    page.click("nav >> text=Memory")
+    page.locator("#memories button:text('Delete')").first.dblclick()
+    page.locator("#memories button:text('Undo')").first.click()
+    page.click("nav >> text=Chat")
+    page.click("nav >> text=Memory")
+    expect(page.locator("#memories li:not(.deleted)")).to_have_count(2)
+    assert remembered() == 2
+    page.locator("#memories button:text('Delete')").first.dblclick()
+    page.goto("about:blank")
+    wait_for(lambda: remembered() == 1, "the deletion")
+
+
+def test_a_tab_with_no_live_chat_is_signed_out_once_its_customer_is_erased(server, new_page):
+    visitor, page = server.visitor(), new_page()
+    visitor.say("about my lamp")
+    server.call("POST", f"/sessions/{visitor.session}/close", visitor.token, {})
+    page.clock.install()
+    page.goto(f"{server.url}/#jwt={shop_jwt(visitor.id)}")
+    page.click("#end-chat")
+    expect(page.locator("#ended")).to_be_visible()
+    page.click("nav >> text=History")
+    page.reload()
+    expect(page.locator("#history")).to_contain_text("about my lamp")
+    server.call("DELETE", f"/customers/{visitor.id}", server.token("compliance"))
+    page.clock.fast_forward(30_000)
+    expect(page.locator("#problem")).to_contain_text("signed out")
+    expect(page.locator("#history li")).to_have_count(0)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.portal.conftest import say, sign_in_staff, type_and_send
+from tests.portal.conftest import say, sessions_of, sign_in_staff, type_and_send
 
 PHONE = "13912345670"
 ABOUT_ME = "我住在杭州，平时穿42码的鞋"
@@ -88,10 +88,7 @@ def test_a_handoff_a_takeover_and_an_approval_between_two_browsers(server, signe
     expect(page.locator("#handler")).to_contain_text("Waiting")
 
     staff = sign_in_staff(new_page(), server, "supervisor")
-    ((session_id,),) = server.query(
-        "SELECT s.id FROM sessions_app_session s JOIN customers_customer c ON c.id = s.customer_id "
-        f"WHERE c.external_id = '{page.customer_id}'"
-    )
+    (session_id,) = sessions_of(server, page.customer_id)
     staff.goto(f"{server.url}/admin/sessions_app/session/{session_id}/change/")
     staff.fill("#composer textarea", "<b>Hello</b>, I am looking at it now.")
     staff.press("#composer textarea", "Enter")

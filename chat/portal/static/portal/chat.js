@@ -183,7 +183,7 @@ export async function open(id) {
   if (id && identity.me) {
     history.replaceState(null, "", "#chat");
     await joining;
-    show(await fetchSession(id));
+    await fetchSession(id).then(show, (failure) => showProblem(failure.message));
   }
   inView = !byId("view-chat").hidden;
   drawFrame();

@@ -132,3 +132,19 @@ def test_a_reply_behind_a_closed_widget_stays_unread_until_it_is_opened(shop, ne
     launcher.click()
     expect(chat.locator("#log .staff")).to_contain_text("Here I am.")
     expect(launcher).to_have_count(0)
+
+
+def test_a_forgotten_password_is_replaced_through_the_mailed_link(shop, new_page):
+    page, login = new_page(), "forgetful@example.org"
+    shop.portal.http.post("/portal/register", json={"login": login, "password": "plum rain 1984", "name": "Pia"})
+    page.goto(f"{shop.portal.url}/#support-chat")
+    expect(page.locator("#reply-waits")).to_be_visible()
+    page.click("text=Forgot your password?")
+    expect(page.locator("[name=password]")).to_be_hidden()
+    page.fill("[name=login]", login)
+    page.keyboard.press("Enter")
+    expect(page.locator("#reset-sent")).to_be_visible()
+    page.goto(links(wait_for(lambda: shop.mailbox.to(login), "the link")[0])[0])
+    page.fill("[name=password]", "quince snow 2001")
+    page.keyboard.press("Enter")
+    expect(page.locator("#who")).to_have_text("Pia")

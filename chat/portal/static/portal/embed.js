@@ -2,6 +2,7 @@
 import { call } from "./api.js";
 import { byId, options, word } from "./dom.js";
 import * as identity from "./identity.js";
+import { browser } from "./storage.js";
 import * as unread from "./unread.js";
 
 const allowed = [location.origin, ...options.origins];
@@ -12,6 +13,7 @@ export function attach(onShown) {
   let vouchedBy = null;
   let waiting = null;
   let queue = Promise.resolve();
+  let parentOrigin = null;
   let isOpen = false;
   let missed = 0; // the assistant's answers since the frame was closed, which the server does not count as unread
   const tellUnread = () => {
@@ -41,11 +43,16 @@ export function attach(onShown) {
 
   addEventListener("message", ({ source, origin, data }) => {
     if (source !== parent || !allowed.includes(origin)) return;
+    parentOrigin = origin;
+    if (data.guest) browser.fallback.set("guest", data.guest);
     if (options.origins.includes(origin)) options.site = origin;
     queue = queue.then(() => obey(data)).catch((failure) => {
       onShown(data.open);
       Promise.reject(failure); // shown by the page's handler, without stopping the queue
     });
+  });
+  addEventListener("unstored", ({ detail: { key, value } }) => {
+    if (key === "guest" && parentOrigin) parent.postMessage({ type: "guest", token: value }, parentOrigin);
   });
   addEventListener("me", tellUnread);
   addEventListener("incoming", ({ detail: message }) => {

@@ -1,7 +1,9 @@
-// Web storage may be refused in a frame on another site; the chat then lasts as long as the page.
+// A browser that blocks third-party cookies refuses web storage to the widget's frame. Values then stay in `fallback`,
+// and "unstored" is fired on window, so that the shop's page can keep them.
 function safely(area) {
   const fallback = new Map();
   return {
+    fallback,
     get(key) {
       try {
         return JSON.parse(window[area].getItem(`regulars.${key}`));
@@ -15,7 +17,7 @@ function safely(area) {
         if (value === null) window[area].removeItem(`regulars.${key}`);
         else window[area].setItem(`regulars.${key}`, JSON.stringify(value));
       } catch {
-        // kept in the fallback
+        dispatchEvent(new CustomEvent("unstored", { detail: { key, value } }));
       }
     },
   };

@@ -42,9 +42,21 @@
   let ready = false;
   let signedOut = false;
 
+  /** A guest's token is kept here only if the browser gives the frame no storage of its own. */
+  function keptGuest(token) {
+    const key = `regulars.guest.${origin}`;
+    try {
+      if (token) localStorage.setItem(key, token);
+      if (token === null) localStorage.removeItem(key);
+      return localStorage.getItem(key);
+    } catch {
+      return null; // the chat then lasts as long as the page
+    }
+  }
+
   function tell() {
     if (!ready) return;
-    frame.contentWindow.postMessage({ jwt, open: !frame.hidden, signedOut }, origin);
+    frame.contentWindow.postMessage({ jwt, open: !frame.hidden, signedOut, guest: keptGuest() }, origin);
     signedOut = false;
   }
 
@@ -73,6 +85,8 @@
       followLink();
     } else if (data.type === "close") {
       show(false);
+    } else if (data.type === "guest") {
+      keptGuest(data.token);
     } else if (data.type === "unread") {
       launcher.ariaLabel = data.label;
       if (data.count) launcher.dataset.unread = data.count;

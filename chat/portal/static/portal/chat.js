@@ -219,4 +219,9 @@ byId("hand-back").addEventListener("click", () => act("hand-back"));
 byId("new-chat").addEventListener("click", () => join({ create: { greet: true } }).then(() => box.focus()));
 byId("notice-seen").addEventListener("click", () => identity.choose({ notice_seen: true }).then(() => open()));
 document.addEventListener("visibilitychange", reportSeen);
+let lastHeight = 0;
+new ResizeObserver(() => {
+  scroller.scrollTop += Math.max(0, lastHeight - scroller.clientHeight); // a banner, a photo or the keyboard took room
+  lastHeight = scroller.clientHeight;
+}).observe(scroller);
 otherTabs.addEventListener("message", () => join());

@@ -4,6 +4,7 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from copy import copy
 from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from django.conf import settings
 from django.core.management.base import CommandError
 from django.db import connection, connections, transaction
 from django.db.migrations.executor import MigrationExecutor
-from django.db.models import Model
+from django.db.models import DateField, Model
 from filelock import FileLock, Timeout
 from pgvector.django import VectorField
 
@@ -84,10 +85,16 @@ def _empty(model: type[Model]) -> None:
 
 def _copy(model: type[Model]) -> None:
     rows = model._base_manager.using(EMBEDDED).iterator(BATCH)
-    fields = [field for field in model._meta.concrete_fields if not field.generated]
+    stamped = [
+        field.name
+        for field in model._meta.concrete_fields
+        if isinstance(field, DateField) and (field.auto_now or field.auto_now_add)
+    ]
     while batch := list(islice(rows, BATCH)):
-        # raw, as loaddata does it: bulk_create would set auto_now fields to the present.
-        model._base_manager._insert(batch, fields, raw=True, using="default")  # type: ignore[attr-defined]
+        originals = [copy(row) for row in batch]
+        model._base_manager.bulk_create(batch)
+        if stamped:  # bulk_create has set these to the present
+            model._base_manager.bulk_update(originals, stamped)
 
 
 def _carry_counters_over() -> None:

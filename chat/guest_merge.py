@@ -6,7 +6,6 @@ from customers import audit, identity
 from customers.models import Customer
 from customers.vault import references
 from memory import guest_merge as memories
-from memory.recall import guest_merge as vectors
 from sessions_app import guest_merge as chats
 from shop import guests as tickets
 
@@ -18,8 +17,7 @@ def merge_guest(guest: Customer, customer: Customer) -> None:
     references.carry_over(guest, owner)
     tickets.carry_over(guest, owner)
     chats.carry_over(guest, owner)
-    memories.carry_over(guest, owner)  # after the chats, which it reads again as the customer's
-    vectors.carry_over(guest, owner)
+    memories.carry_over(guest, owner)  # after the chats, on which it builds
     guest.data_requests.update(customer=owner)
     if guest.legal_hold and not owner.legal_hold:
         Customer.objects.filter(pk=owner.pk).update(legal_hold=guest.legal_hold)

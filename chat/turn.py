@@ -15,8 +15,9 @@ from chat.planners.loop import plan
 from chat.planning import Reply, Turn
 from chat.traces.recording import record
 from language import lexical, llm
-from memory import facts
+from memory import facts, provenance
 from memory.recall.search import for_turn
+from memory.tasks import after_turn
 from sessions_app import changes, handoff, hot, messages, transitions
 from sessions_app.models import Message, Session
 
@@ -79,6 +80,8 @@ def _finish(turn: Turn, reply: Reply, fragments: list[Message], runner: uuid.UUI
     if turn.handoff:
         handoff.request(session, turn.handoff)
     _mark_used(turn, reply)
+    provenance.record(answer, reply.memory_ids, ())
+    after_turn(session.customer_id)
     record(turn, answer)
 
 

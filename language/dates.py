@@ -24,7 +24,7 @@ _rules: list[tuple[re.Pattern[str], Rule]] = []
 
 
 def _words(*groups: str, first: int = 0) -> dict[str, int]:
-    return {word: number for number, group in enumerate(groups, first) for word in group.split()}
+    return {word: place for place, group in enumerate(groups, first) for word in group.split()}
 
 
 def _any(words: dict[str, int] | dict[str, str]) -> str:
@@ -85,7 +85,7 @@ def _fold(character: str) -> str:
     return folded if len(folded) == 1 else character
 
 
-def _number(word: str) -> int:
+def number(word: str) -> int:
     if word.isdigit():
         return int(word)
     if "十" in word:
@@ -98,7 +98,7 @@ def _length(unit: str, count: int) -> relativedelta:
     return relativedelta(**{unit: count})  # type: ignore[arg-type]
 
 
-def _whole(unit: str, moment: datetime, step: int = 0) -> Bounds:
+def whole(unit: str, moment: datetime, step: int = 0) -> Bounds:
     """The calendar day, week, month or year that lies `step` of them from `moment`."""
     day = moment.replace(hour=0, minute=0, second=0, microsecond=0)
     firsts = {
@@ -133,10 +133,10 @@ def _rule(*patterns: str) -> Callable[[Rule], Rule]:
 )
 def _calendar(match: re.Match[str], now: datetime, future: bool) -> Bounds:
     parts = match.groupdict()
-    unit, day = ("days", _number(parts["day"])) if parts.get("day") else ("months", 1)
+    unit, day = ("days", number(parts["day"])) if parts.get("day") else ("months", 1)
 
     def within(year: int) -> Bounds:
-        return _whole(unit, now.replace(year=year, month=_number(parts["month"]), day=day))
+        return whole(unit, now.replace(year=year, month=number(parts["month"]), day=day))
 
     if parts.get("year"):
         return within(int(parts["year"]))
@@ -150,9 +150,9 @@ def _calendar(match: re.Match[str], now: datetime, future: bool) -> Bounds:
 
 @_rule(rf"(?P<step>上上|下下|[上下这本])个?月(?P<day>{ZH_NUMBER})[日号]", rf"{L}on the {DAY}(?<!\d){R}(?! [a-z]{{3}})")
 def _day_of_month(match: re.Match[str], now: datetime, future: bool) -> Bounds:
-    day, step = _number(match["day"]), match.groupdict().get("step")
+    day, step = number(match["day"]), match.groupdict().get("step")
     months = STEPS[step] if step else int(day < now.day) if future else -int(day > now.day)
-    return _whole("days", _whole("months", now, months)[0].replace(day=day))
+    return whole("days", whole("months", now, months)[0].replace(day=day))
 
 
 @_rule(
@@ -163,15 +163,15 @@ def _weekday(match: re.Match[str], now: datetime, future: bool) -> Bounds:
     ahead = WEEKDAYS[match["weekday"]] - now.weekday()
     step, near = match.groupdict().get("step"), match.groupdict().get("near")
     if step or near == "this":
-        return _whole("days", now, ahead + 7 * STEPS[step or "this"])
+        return whole("days", now, ahead + 7 * STEPS[step or "this"])
     if near:
-        return _whole("days", now, ahead % 7 or 7) if near == "next" else _whole("days", now, ahead % 7 - 7)
-    return _whole("days", now, ahead % 7 if future else -(-ahead % 7))
+        return whole("days", now, ahead % 7 or 7) if near == "next" else whole("days", now, ahead % 7 - 7)
+    return whole("days", now, ahead % 7 if future else -(-ahead % 7))
 
 
 @_rule(rf"{L}(?P<step>last|past|this|next) weekend{R}", r"(?P<step>上上|下下|[上下这本])个?周末")
 def _weekend(match: re.Match[str], now: datetime, future: bool) -> Bounds:
-    _, end = _whole("weeks", now, STEPS[match["step"]])
+    _, end = whole("weeks", now, STEPS[match["step"]])
     return end - timedelta(days=2), end
 
 
@@ -182,8 +182,8 @@ def _weekend(match: re.Match[str], now: datetime, future: bool) -> Bounds:
 )
 def _counted(match: re.Match[str], now: datetime, future: bool) -> Bounds:
     """Nobody means an exact day by "two weeks ago": the period is one unit wide, around that day."""
-    unit, count = UNITS[match["unit"]], _number(match["count"])
-    start, end = _whole("days", now + _length(unit, -count if match.groupdict().get("back") else count))
+    unit, count = UNITS[match["unit"]], number(match["count"])
+    start, end = whole("days", now + _length(unit, -count if match.groupdict().get("back") else count))
     margin = timedelta(days={"days": 0, "weeks": 3, "months": 15, "years": 182}[unit])
     return start - margin, end + margin
 
@@ -196,7 +196,7 @@ def _counted(match: re.Match[str], now: datetime, future: bool) -> Bounds:
 )
 def _a_few_ago(match: re.Match[str], now: datetime, future: bool) -> Bounds:
     """前两天 is "the other day", unlike 两天前, which is exactly two days ago."""
-    today, _ = _whole("days", now)
+    today, _ = whole("days", now)
     return today - _length(UNITS[match["unit"]], 6), today
 
 
@@ -205,15 +205,15 @@ def _a_few_ago(match: re.Match[str], now: datetime, future: bool) -> Bounds:
     rf"(?:最近|过去的?|近|这|(?P<ahead>未来|接下来的?))(?P<count>{ZH_NUMBER}|几)个?(?P<unit>天|周|星期|礼拜|月|年)",
 )
 def _stretch(match: re.Match[str], now: datetime, future: bool) -> Bounds:
-    count = 4 if match["count"] in ("few", "couple of", "几") else _number(match["count"])
+    count = 4 if match["count"] in ("few", "couple of", "几") else number(match["count"])
     length = _length(UNITS[match["unit"]], count)
-    start, end = _whole("days", now)
+    start, end = whole("days", now)
     return (start, end + length) if match["ahead"] or (future and match[0][0] == "这") else (start - length, end)
 
 
 @_rule(rf"(?<![a-z])(?<![之以目提])(?:{_any(DAYS)})(?![a-z])")
 def _named_day(match: re.Match[str], now: datetime, future: bool) -> Bounds:
-    return _whole("days", now, DAYS[match[0]])
+    return whole("days", now, DAYS[match[0]])
 
 
 @_rule(
@@ -222,9 +222,9 @@ def _named_day(match: re.Match[str], now: datetime, future: bool) -> Bounds:
     r"(?<![之以目])(?P<step>[前去今明后])(?P<unit>年)",
 )
 def _named_unit(match: re.Match[str], now: datetime, future: bool) -> Bounds:
-    return _whole(UNITS[match["unit"]], now, STEPS[match["step"]])
+    return whole(UNITS[match["unit"]], now, STEPS[match["step"]])
 
 
 @_rule(rf"{L}(?:in|during|since|until|of) (?P<year>{YEAR}){R}", rf"(?<!\d)(?P<year>{YEAR})年")
 def _year(match: re.Match[str], now: datetime, future: bool) -> Bounds:
-    return _whole("years", now, int(match["year"]) - now.year)
+    return whole("years", now, int(match["year"]) - now.year)

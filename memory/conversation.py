@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, cast
 
-from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.functional import SimpleLazyObject
 
-from customers import identity
 from customers.models import Customer
-from memory import answers, catalogue, conflicts, editing, extraction, learning, quoting
+from memory import answers, editing, extraction, learning, quoting
 from memory.conflicts import review
 from memory.extraction import Candidate, Question
 from memory.facts import Fact
@@ -51,15 +49,8 @@ def remember(customer: Customer, message: Message, statements: Sequence[Candidat
     """Stores what the message states, unless the worker already has, and says what became of it."""
     if not statements or not customer.memory_enabled:
         return Noted()
-    learning.catch_up(customer.pk)
-    evidence = list(_evidence(message))
-    if _unconsidered(statements, evidence):
-        with transaction.atomic():
-            if identity.lock(customer.pk).memory_enabled:
-                for statement in _unconsidered(statements, list(_evidence(message))):
-                    conflicts.consider(statement, message)
-                editing.publish(customer.pk)
-        evidence = list(_evidence(message))
+    learning.keep(message, statements)
+    evidence = _evidence(message)
     return _noted(message, [each for each in evidence if each.key and each.state != State.WITHDRAWN])
 
 
@@ -96,13 +87,6 @@ def settle(customer: Customer, candidate_id: int, agreed: bool) -> bool:
 
 def _evidence(message: Message) -> QuerySet[Evidence]:
     return Evidence.objects.filter(message=message).select_related("memory").order_by("pk")
-
-
-def _unconsidered(statements: Sequence[Candidate], evidence: list[Evidence]) -> list[Candidate]:
-    if any(each.state == State.WITHDRAWN or (each.state == State.UNUSED and not each.key) for each in evidence):
-        return []
-    keys = {each.key for each in evidence}
-    return [each for each in statements if not keys & {each.key, catalogue.without_topic(each.key)}]
 
 
 def _noted(message: Message, evidence: list[Evidence]) -> Noted:

@@ -7,7 +7,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from memory import catalogue
-from memory.models import Evidence, Statement, UserMemory
+from memory.models import Evidence, MemoryCandidate, Statement, UserMemory
 
 LANGUAGE_NAMES = {"en": "English", "zh": "中文"}
 Rows = TypeVar("Rows", bound=QuerySet[Any])
@@ -24,11 +24,12 @@ def with_quotes(statements: Rows) -> Rows:
 
 
 def unmasked(statements: Rows) -> Rows:
-    """Without the earlier or waiting values of a key that is masked."""
+    """Without the earlier or waiting values of a key that is masked. A new value that would replace it is shown."""
     masked = UserMemory.objects.filter(
         customer=OuterRef("customer"), key=OuterRef("key"), status=UserMemory.Status.MASKED
     )
-    return statements.exclude(Exists(masked))
+    replaces_it = Q(reason=MemoryCandidate.Reason.MASKED)
+    return statements.filter(~Exists(masked) | replaces_it)
 
 
 def value(statement: Statement) -> str:

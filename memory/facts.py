@@ -4,14 +4,13 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
-from uuid import UUID
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import Case, F, Q, When
 from django.db.models.functions import Least
 from django.utils import timezone
 
 from customers.models import Customer
-from memory import grammar, learning
+from memory import extraction, learning
 from memory.catalogue import label, split
 from memory.models import MemorySummary, PastValue, Statement, UserMemory
 from sessions_app.models import Session
@@ -34,6 +33,7 @@ class Fact:
     confidence: float = 1.0
     importance: float = 0.5
     source_message_id: int | None = None
+    told: bool = True  # false if "you told me" would be untrue: staff edited it, or a request taught it
 
     @classmethod
     def of(cls, row: Statement) -> "Fact":
@@ -50,6 +50,7 @@ class Fact:
             confidence=row.confidence,
             importance=kept.importance if kept else row.attribute.importance,
             source_message_id=row.source_message_id,
+            told=row.told,
         )
 
 
@@ -57,13 +58,9 @@ def current(customer: Customer, session: Session | None = None) -> list[Fact]:
     """The most important first. It reads any statement that the worker has not, so it never lags."""
     if not customer.memory_enabled:
         return []
-    learning.catch_up_on_statements(customer.pk)
-    return [Fact.of(memory) for memory in _usable(customer.pk, session.pk if session else None, timezone.now())]
-
-
-def _usable(customer_id: int, session_id: UUID | None, now: datetime) -> QuerySet[UserMemory]:
-    memories = UserMemory.objects.usable(customer_id, session_id, now).defer("vector")
-    return memories.order_by("-hard", "-importance", "-confirmed_at", "pk")
+    learning.catch_up_on_statements(customer.pk, pending=False)  # a turn remembers its own message
+    memories = UserMemory.objects.usable(customer, session).defer("vector", "text")
+    return [Fact.of(memory) for memory in memories.order_by("-hard", "-importance", "-confirmed_at", "pk")]
 
 
 def believed_on(customer: Customer, moment: datetime) -> list[Statement]:
@@ -78,19 +75,21 @@ def believed_on(customer: Customer, moment: datetime) -> list[Statement]:
 def reply_style(facts: Iterable[Fact]) -> Literal["brief", "detailed"] | None:
     """The style that the customer asked for, or else the one in which they write."""
     values = {fact.key: fact.value for fact in facts}
-    style = grammar.fold(values.get("self.reply_style") or values.get("self.writing_style", ""))
-    return "brief" if grammar.has("brief", style) else "detailed" if grammar.has("detailed", style) else None
+    style = values.get("self.reply_style") or values.get("self.writing_style")
+    return extraction.reply_style(style) if style else None
 
 
 def mark_used(customer: Customer, ids: Collection[int], session: Session, summary_ids: Collection[int] = ()) -> None:
-    """Use restarts decay, and use in several sessions raises importance."""
+    """For what a reply used, not all that was recalled. Use restarts decay, and in several chats adds importance."""
     used = {"use_count": F("use_count") + 1, "last_used_at": timezone.now()}
     if ids:
-        memories = UserMemory.objects.of(customer).filter(pk__in=ids)
-        first_use = memories.exclude(last_session=session.pk)
-        promoted = first_use.filter(sessions_used__gte=SESSIONS_FOR_PROMOTION - 1)
-        promoted.update(importance=Least(F("importance") + PROMOTION, 1.0))
-        first_use.update(sessions_used=F("sessions_used") + 1, last_session=session.pk)
-        memories.update(**used)
+        first_use = ~Q(last_session=session.pk)
+        promoted = first_use & Q(sessions_used__gte=SESSIONS_FOR_PROMOTION - 1)
+        UserMemory.objects.of(customer).filter(pk__in=ids).update(
+            importance=Least(F("importance") + Case(When(promoted, then=PROMOTION), default=0.0), 1.0),
+            sessions_used=F("sessions_used") + Case(When(first_use, then=1), default=0),
+            last_session=session.pk,
+            **used,
+        )
     if summary_ids:
         MemorySummary.objects.of(customer).filter(pk__in=summary_ids).update(**used)

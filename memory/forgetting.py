@@ -5,7 +5,7 @@ from django.db import transaction
 from customers import audit, identity
 from customers.models import Customer
 from language import lexical
-from memory import answers, catalogue, editing, exclusions, extraction, learning, signals, store
+from memory import answers, catalogue, editing, exclusions, extraction, learning, provenance, store
 from memory.answers import Row
 from memory.extraction import Question, Target
 from memory.models import Evidence, MemoryCandidate, PastValue, UserMemory
@@ -35,7 +35,7 @@ def _forget(customer: Customer, request: Message, target: Target) -> list[str]:
         exclusions.mark(customer.pk, [request.pk], State.WITHDRAWN, key)
     if keys:
         audit.record("memory.forgotten", customer=customer, count=len(keys))
-        signals.memory_withdrawn.send(UserMemory, customer=customer)
+        provenance.announce_withdrawal(customer)
         editing.publish(customer.pk)
     return keys
 

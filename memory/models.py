@@ -8,10 +8,10 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
-from pgvector.django import VectorField
 
 from customers.models import Customer
 from memory import catalogue
+from memory.fields import PackedVectorField
 from sessions_app.models import Message, Session
 
 
@@ -36,6 +36,7 @@ class Statement(models.Model):
     value = models.TextField(_("value"))
     confidence = models.FloatField(_("confidence"))
     sensitive = models.BooleanField(_("sensitive"), default=False)
+    told = models.BooleanField(_("in the customer's own words"), default=True)  # not staff's, nor from a request
     stated_at = models.DateTimeField(_("said"))
     valid_from = models.DateTimeField(_("valid from"))
     valid_until = models.DateTimeField(_("valid until"), null=True, blank=True)
@@ -63,7 +64,7 @@ class Recallable(models.Model):
     """What recall searches, and what decay weighs."""
 
     text = models.TextField(_("text"), blank=True)
-    vector = VectorField(null=True, editable=False)
+    vector = PackedVectorField(null=True, editable=False)
     vector_model = models.CharField(max_length=300, blank=True, editable=False)
     importance = models.FloatField(_("importance"), default=0.5)
     use_count = models.PositiveIntegerField(_("times used"), default=0)
@@ -172,7 +173,7 @@ class PastValue(Statement):
 
 
 class MemoryCandidate(Statement):
-    """A value that stays out of answers until somebody confirms it. A rejected one is kept, to bar its return."""
+    """A value that stays out of answers until somebody confirms it. A rejected one is kept, so it can be undone."""
 
     class Reason(models.TextChoices):
         HEDGED = "hedged", _("the customer was unsure")
@@ -181,6 +182,8 @@ class MemoryCandidate(Statement):
         LIFT = "lift", _("lifts a hard constraint")
         CONSENT = "consent", _("needs the customer's consent")
         INSTRUCTION = "instruction", _("tries to give instructions or rights")
+        DOUBTFUL = "doubtful", _("may have been misread")
+        MASKED = "masked", _("would replace a masked value")
 
     customer = models.ForeignKey(Customer, models.CASCADE, related_name="candidates", verbose_name=_("customer"))
     memory = models.ForeignKey(
@@ -209,16 +212,53 @@ class Evidence(models.Model):
         RETRACTS = "retracts", _("takes a value back")
         WITHDRAWN = "withdrawn", _("states something forgotten")
         UNUSED = "unused", _("not to be remembered")
+        QUOTES = "quotes", _("repeats other messages")
+        UNREAD = "unread", _("imported, and not read yet")
 
     customer = models.ForeignKey(Customer, models.CASCADE, related_name="+")
     message = models.ForeignKey(Message, models.CASCADE, related_name="evidence", verbose_name=_("message"))
     memory = models.ForeignKey(UserMemory, models.SET_NULL, null=True, related_name="evidence")
     key = models.CharField(_("key"), max_length=150, blank=True)
     state = models.CharField(_("status"), max_length=10, choices=State)
+    told = models.BooleanField(default=True, editable=False)  # it comes of reading the message
+    sources = models.JSONField(_("source messages"), default=list)  # of one that quotes
 
     class Meta:
         verbose_name = _("source of a memory")
         verbose_name_plural = _("sources of memories")
+        default_permissions = []
+
+    def __str__(self) -> str:
+        return f"#{self.pk}"
+
+
+class Finding(models.Model):
+    """What extraction found in one message, until it has been checked for conflicts."""
+
+    customer = models.ForeignKey(Customer, models.CASCADE, related_name="+")
+    message = models.ForeignKey(Message, models.CASCADE, related_name="+", verbose_name=_("message"))
+    statements = models.JSONField(_("statements"))
+
+    class Meta:
+        verbose_name = _("statement to be checked")
+        verbose_name_plural = _("statements to be checked")
+        default_permissions = []
+
+    def __str__(self) -> str:
+        return f"#{self.pk}"
+
+
+class StaffReply(models.Model):
+    """A staff message that has been read for promises. It holds no words, only where they stand in the message."""
+
+    message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="staff_reply")
+    customer = models.ForeignKey(Customer, models.CASCADE, related_name="+")
+    undertakes = models.BooleanField(_("promises something"))
+    spans = models.JSONField(default=list)
+
+    class Meta:
+        verbose_name = _("staff reply read for promises")
+        verbose_name_plural = _("staff replies read for promises")
         default_permissions = []
 
     def __str__(self) -> str:
@@ -243,7 +283,7 @@ class MemorySummary(Recallable):
     )
     stretch = models.PositiveIntegerField(default=0, editable=False)
     language = models.CharField(_("language"), max_length=2, default="en")
-    lines = models.JSONField(_("lines"), default=list)  # each has a part, a text and the id of its source message
+    lines = models.JSONField(_("lines"), default=list)  # see summaries/lines.py
     source_ids = models.JSONField(_("source messages"), default=list)
     status = models.CharField(_("status"), max_length=10, choices=Status, default=Status.ACTIVE)
     confidence = models.FloatField(_("confidence"), default=0.8)
@@ -265,7 +305,9 @@ class MemorySummary(Recallable):
 
 class MemoryProgress(models.Model):
     customer = models.OneToOneField(Customer, models.CASCADE, primary_key=True, related_name="memory_progress")
-    learnt_up_to = models.BigIntegerField(default=0)  # a message id
+    read_up_to = models.BigIntegerField(default=0)  # the id of the last message from which findings were extracted
+    learnt_up_to = models.BigIntegerField(default=0)  # and of the last whose findings have been checked
+    last_vector = models.BigIntegerField(default=0)  # the id of the newest vector of a message
     forgotten = models.JSONField(default=dict)  # see tombstones.py
     revision = models.UUIDField(default=uuid.uuid4)
 

@@ -1,14 +1,16 @@
 from django.db.models import Q
 
-from customers.holdings import impersonal, personal, process_cache
-from memory import decay, learning
+from customers.holdings import impersonal, personal
+from memory import decay
 from memory.models import (
     CategoryPolicy,
     Evidence,
+    Finding,
     MemoryCandidate,
     MemoryProgress,
     MemorySummary,
     PastValue,
+    StaffReply,
     UserMemory,
 )
 
@@ -24,7 +26,8 @@ personal(
 )
 personal(PastValue, expires=("memories", "created_at"))
 personal(MemoryCandidate, expires=("memories", "created_at"))
-personal(Evidence)
-personal(MemoryProgress, omit=("revision", "forgotten"))
+personal(Evidence, omit=("told",))
+personal(Finding)
+personal(StaffReply, omit=("spans",))
+personal(MemoryProgress, omit=("revision", "forgotten", "read_up_to", "last_vector"))
 impersonal(CategoryPolicy)
-process_cache(learning.may_state.cache_clear)

@@ -1,41 +1,45 @@
+"""What memory does when a lower layer says so. A turn needs no signal: it calls `tasks.after_turn`."""
+
 from contextlib import suppress
 from typing import Any
-from uuid import UUID
 
 from django.apps import AppConfig
-from django.conf import settings
 from django.db import connections
-from django.db.models import Count, Exists, Q, QuerySet
+from django.db.models import QuerySet
 from django.db.models.signals import post_migrate
 from django.dispatch import receiver
 
 from customers import identity
 from customers.models import Customer
 from customers.signals import memory_switched_off
-from jobs.models import Job
-from memory import editing, exclusions, learning, summaries, tasks, tombstones
-from memory.models import Category, CategoryPolicy, Evidence
+from memory import confirmed, editing, exclusions, summaries, tasks, tombstones
+from memory.models import Category, CategoryPolicy, Evidence, UserMemory
 from sessions_app.models import Message, Session
 from sessions_app.signals import messages_stored, session_ended, sessions_expiring
+from shop.models import Ticket
+from shop.signals import ticket_decided
 
 
 @receiver(messages_stored)
-def learn_from(session: Session, messages: list[Message], **signal: Any) -> None:
-    customer_id = session.customer_id
-    customer = identity.lock(customer_id) if session.imported else session.customer  # a live one was just locked
+def learn_outside_a_turn(session: Session, messages: list[Message], **signal: Any) -> None:
+    customer = identity.lock(session.customer_id) if session.imported else session.customer  # a live one is locked
     if not customer.memory_enabled:
-        exclusions.mark(customer_id, [message.pk for message in messages], Evidence.State.UNUSED)
-        return
-    if session.imported and (wiped := tombstones.forgotten_at(customer_id, tombstones.EVERYTHING)):
-        exclusions.mark(customer_id, [each.pk for each in messages if each.sent_at < wiped], Evidence.State.UNUSED)
-    if any(message.role == Message.Role.CUSTOMER for message in messages):
-        learning.learn.enqueue(customer_id, customer_id=customer_id)
-        _schedule_summary(session)
+        exclusions.mark(customer.pk, [message.pk for message in messages], Evidence.State.UNUSED)
+    elif session.imported:
+        _hide_what_may_be_forgotten(customer, messages)
+    if session.imported or any(not each.pending and each.role != Message.Role.ASSISTANT for each in messages):
+        tasks.extract_memories.enqueue(customer.pk, customer_id=customer.pk)
 
 
 @receiver(session_ended)
-def migrate_session(session: Session, **signal: Any) -> None:
-    tasks.migrate.enqueue(session.pk, customer_id=session.customer_id)
+def migrate_when_ended(session: Session, **signal: Any) -> None:
+    if not session.imported:  # extraction asks for that, once it has read the chat
+        tasks.migrate_session.enqueue(session.pk, customer_id=session.customer_id)
+
+
+@receiver(ticket_decided)
+def learn_from_approval(ticket: Ticket, **signal: Any) -> None:
+    confirmed.teach_approved(ticket)
 
 
 @receiver(memory_switched_off)
@@ -59,16 +63,12 @@ def list_every_category(app_config: AppConfig, using: str, **signal: Any) -> Non
         CategoryPolicy.objects.using(using).bulk_create(policies, ignore_conflicts=True)
 
 
-def _schedule_summary(session: Session) -> None:
-    turns, scheduled = (0, False) if session.imported else _progress(session.pk, str(session.pk))[0]
-    if turns % max(settings.MEMORY_SUMMARY_TURNS, 1) == 0:
-        tasks.migrate.enqueue(session.pk, customer_id=session.customer_id)
-    elif not scheduled:
-        tasks.migrate.enqueue(session.pk, customer_id=session.customer_id, delay=settings.MEMORY_SUMMARY_MINUTES * 60)
-
-
-def _progress(session_id: UUID, ref: str) -> QuerySet[Session, tuple[int, bool]]:
-    """The number of turns, and whether a summary is already asked for."""
-    turns = Count("messages", filter=Q(messages__role=Message.Role.CUSTOMER))
-    scheduled = Exists(Job.objects.filter(kind=tasks.migrate.name, ref=ref))
-    return Session.objects.filter(pk=session_id).values("pk").annotate(turns=turns).values_list("turns", scheduled)
+def _hide_what_may_be_forgotten(customer: Customer, imported: list[Message]) -> None:
+    """Until an import has been read, nobody knows whether it says something that was since forgotten or masked."""
+    if wiped := tombstones.forgotten_at(customer.pk, tombstones.EVERYTHING):
+        exclusions.mark(customer.pk, [each.pk for each in imported if each.sent_at < wiped], Evidence.State.UNUSED)
+        imported = [each for each in imported if each.sent_at >= wiped]
+    if any(each.role == Message.Role.CUSTOMER for each in imported) and (
+        tombstones.exist(customer.pk) or customer.memories.filter(status=UserMemory.Status.MASKED).exists()
+    ):
+        exclusions.mark(customer.pk, [each.pk for each in imported], Evidence.State.UNREAD, told=False)

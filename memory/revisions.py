@@ -2,20 +2,20 @@
 
 import uuid
 
-from memory import signals
+from jobs.queue import enqueue
 from memory.models import MemoryProgress
 
 
 def announce(customer_id: int) -> None:
-    """Call it inside the transaction that made the change."""
+    """Call it inside the transaction that made the change. What has changed is then embedded."""
+    advance(customer_id)
+    enqueue("recall.index", customer_id, customer_id=customer_id)
+
+
+def advance(customer_id: int) -> None:
     MemoryProgress.objects.bulk_create(
         [MemoryProgress(customer_id=customer_id, revision=uuid.uuid4())],
         update_conflicts=True,
         unique_fields=["customer"],
         update_fields=["revision"],
     )
-    signals.memory_changed.send(MemoryProgress, customer_id=customer_id)
-
-
-def revision(customer_id: int) -> uuid.UUID | None:
-    return MemoryProgress.objects.filter(pk=customer_id).values_list("revision", flat=True).first()

@@ -1,6 +1,5 @@
-"""Each is sent inside the transaction that made the change."""
-
 from django.dispatch import Signal
 
-memory_changed = Signal()  # customer_id
-memory_withdrawn = Signal()  # customer: something was masked, deleted or forgotten, so drop any copy of it
+# customer. Something was masked, deleted or forgotten, so drop any copy of it. Sent inside that transaction.
+memory_withdrawn = Signal()
+memory_restored = Signal()  # customer. A memory was unmasked.

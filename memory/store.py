@@ -3,20 +3,21 @@
 from datetime import datetime
 from typing import Any
 
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from memory import catalogue, exclusions, grammar, tombstones
+from language.data import LANGUAGES
+from memory import catalogue, exclusions, provenance, tombstones
 from memory.extraction import Candidate, extract
 from memory.extraction.candidate import LONGEST_VALUE
 from memory.models import Category, Evidence, MemoryCandidate, PastValue, Statement, UserMemory
-from sessions_app.models import Message
 
 State = Evidence.State
 
 
 def fields_of(statement: Statement) -> dict[str, Any]:
     names = ("key", "value", "confidence", "sensitive", "stated_at", "valid_from", "valid_until", "source_message_id")
-    return {name: getattr(statement, name) for name in names}
+    return {name: getattr(statement, name) for name in (*names, "told")}
 
 
 def category_of(statement: Statement) -> str:
@@ -39,7 +40,7 @@ def write(
     memory = UserMemory.objects.of(said.customer_id).filter(key=said.key).first()
     if memory:
         _archive(memory, reason, said.stated_at)
-        memory.candidates.filter(rejected=False).delete()
+        _cards_before(memory, said).delete()
     else:
         memory = UserMemory(customer_id=said.customer_id, importance=said.attribute.importance)
     for name, value in fields_of(said).items():
@@ -51,10 +52,19 @@ def write(
     memory.hard = said.attribute.hard and memory.subject != "order"
     memory.verified, memory.inferred = verified, inferred
     memory.confirmed_at, memory.last_used_at = said.stated_at, timezone.now()
-    memory.set_text(f"{' / '.join(catalogue.label(said.key, each) for each in grammar.LANGUAGES)}: {said.value}")
+    memory.set_text(text_of(said.key, said.value))
     memory.save()
+    _cards_before(memory, said).exclude(reason=MemoryCandidate.Reason.PLANNED).delete()
+    cards = MemoryCandidate.objects.filter(customer=said.customer_id, key=said.key)
+    cards.filter(value__iexact=said.value, withdraws=False).delete()
+    cards.update(memory=memory)
     cite(said, State.CURRENT, memory)
     return memory
+
+
+def text_of(key: str, value: str) -> str:
+    """What recall searches and gives."""
+    return f"{' / '.join(catalogue.label(key, language) for language in LANGUAGES)}: {value}"
 
 
 def reinforce(memory: UserMemory, said: MemoryCandidate) -> None:
@@ -62,7 +72,7 @@ def reinforce(memory: UserMemory, said: MemoryCandidate) -> None:
     memory.last_used_at = timezone.now()
     if said.stated_at >= memory.confirmed_at:
         memory.confirmed_at, memory.valid_until = said.stated_at, said.valid_until
-        memory.candidates.filter(rejected=False, reason=MemoryCandidate.Reason.LIFT).delete()
+        _cards_before(memory, said).exclude(reason=MemoryCandidate.Reason.PLANNED).delete()
     if said.sensitive:
         memory.sensitive, memory.category = True, Category.SENSITIVE
     if memory.session_id and said.source_message:
@@ -79,38 +89,35 @@ def retire(memory: UserMemory, reason: str, at: datetime) -> None:
     _archive(memory, reason, at)
     memory.candidates.filter(rejected=True).update(memory=None)
     memory.delete()
+    if reason == PastValue.Reason.WITHDRAWN and memory.attribute.name == "family":  # a pet has died
+        for about_them in UserMemory.objects.of(memory.customer_id).filter(subject=memory.topic, pinned=False):
+            retire(about_them, reason, at)
 
 
-def file_as_past(said: MemoryCandidate, memory: UserMemory) -> None:
+def file_as_past(said: MemoryCandidate, ended_at: datetime, memory: UserMemory | None) -> None:
     """An import can bring a statement that is older than the one we hold."""
     PastValue.objects.create(
-        customer_id=said.customer_id,
-        reason=PastValue.Reason.SUPERSEDED,
-        replaced_at=max(memory.stated_at, said.stated_at),
-        **fields_of(said),
+        customer_id=said.customer_id, reason=PastValue.Reason.SUPERSEDED, replaced_at=ended_at, **fields_of(said)
     )
-    cite(said, State.OUTDATED, memory if memory.key == said.key else None)
+    cite(said, State.OUTDATED, memory)
 
 
 def purge(memory: UserMemory | PastValue) -> None:
-    """Removes a key with its history, and withdraws every message that says any of its values."""
+    """Removes a key with its history, and withdraws every message that stated it or was made from it."""
     rows = {"customer": memory.customer_id, "key": memory.key}
-    bare_key = catalogue.without_topic(memory.key)
     past = PastValue.objects.filter(**rows)
-    echoes = {pk for value in (memory, *past) for pk in exclusions.echoes(memory.customer_id, value)}
-    Evidence.objects.filter(**rows).update(state=State.WITHDRAWN, key=bare_key, memory=None)
-    exclusions.mark(memory.customer_id, echoes, State.WITHDRAWN, bare_key)
+    provenance.link_repeats(memory.customer_id, [memory, *past, *MemoryCandidate.objects.filter(**rows)])
+    Evidence.objects.filter(**rows).update(state=State.WITHDRAWN, key=catalogue.without_topic(memory.key), memory=None)
     MemoryCandidate.objects.filter(**rows).delete()
     tombstones.record(memory.customer_id, memory.key)
     memory.delete()
     past.delete()
 
 
-def withdraw(said: MemoryCandidate, forgotten_at: datetime) -> None:
+def withdraw(said: MemoryCandidate) -> None:
     """An import can bring a statement of something that has been forgotten since."""
-    echoes = Message.objects.filter(pk__in=exclusions.echoes(said.customer_id, said), sent_at__lt=forgotten_at)
-    messages = {*echoes.values_list("pk", flat=True), *filter(None, [said.source_message_id])}
-    exclusions.mark(said.customer_id, messages, State.WITHDRAWN, catalogue.without_topic(said.key))
+    sources = [*filter(None, [said.source_message_id]), *provenance.repeats(said.customer_id, said)]
+    exclusions.mark(said.customer_id, sources, State.WITHDRAWN, catalogue.without_topic(said.key), told=said.told)
 
 
 def cite(said: MemoryCandidate, state: str, memory: UserMemory | None = None) -> None:
@@ -118,9 +125,18 @@ def cite(said: MemoryCandidate, state: str, memory: UserMemory | None = None) ->
     if said.source_message_id:
         bare_key = catalogue.without_topic(said.key)
         earlier = Evidence.objects.filter(message=said.source_message_id, key__in=[said.key, bare_key])
+        told = said.told or earlier.filter(told=True).exists()
         earlier.exclude(state=State.WITHDRAWN).delete()
         key = bare_key if state == State.UNUSED else said.key
-        exclusions.mark(said.customer_id, [said.source_message_id], state, key, memory)
+        exclusions.mark(said.customer_id, [said.source_message_id], state, key, memory, told=told)
+        if memory and memory.masked:
+            provenance.link_repeats(said.customer_id, [said], memory)
+
+
+def _cards_before(memory: UserMemory, said: MemoryCandidate) -> QuerySet[MemoryCandidate]:
+    """The values that were waiting to change this memory when something newer was said."""
+    about_it = Q(memory=memory) | Q(customer=said.customer_id, key=memory.key)
+    return MemoryCandidate.objects.filter(about_it, rejected=False, stated_at__lte=said.stated_at)
 
 
 def _archive(memory: UserMemory, reason: str, at: datetime) -> None:
@@ -131,6 +147,5 @@ def _archive(memory: UserMemory, reason: str, at: datetime) -> None:
         return
     PastValue.objects.create(customer_id=memory.customer_id, reason=reason, replaced_at=at, **fields_of(memory))
     if reason != PastValue.Reason.FADED:
+        provenance.link_repeats(memory.customer_id, [memory], memory)
         memory.evidence.update(state=State.OUTDATED)
-        echoes = exclusions.echoes(memory.customer_id, memory, shop_side_only=True)
-        exclusions.mark(memory.customer_id, echoes, State.OUTDATED, memory.key, memory)

@@ -23,6 +23,10 @@ def forgotten_at(customer_id: int, key: str) -> datetime | None:
     return datetime.fromisoformat(moment) if moment else None
 
 
+def exist(customer_id: int) -> bool:
+    return bool(MemoryProgress.objects.filter(pk=customer_id).values_list("forgotten", flat=True).first())
+
+
 def _digest(customer_id: int, key: str) -> str:
     """A key can spell its value, as `self.avoids.latex` does."""
     return keyed_hash("forgotten", str(customer_id), key)

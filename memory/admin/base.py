@@ -14,6 +14,7 @@ from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
 
 from customers.identity import CustomerGone
+from customers.models import Customer
 from customers.vault.references import without_codes
 from memory import display, editing
 from memory.models import Statement
@@ -64,6 +65,13 @@ class CustomersRowsAdmin(ModelAdmin):
 
 def brief(text: str, length: int = 120) -> str:
     return Truncator(without_codes(text)).chars(length)
+
+
+def say_if_held(request: HttpRequest, deleted: Iterable[Any]) -> None:
+    if Customer.objects.filter(pk__in={row.customer_id for row in deleted}).exclude(legal_hold="").exists():
+        messages.warning(
+            request, gettext("Hidden everywhere. Because of a legal hold, a copy is kept for compliance staff.")
+        )
 
 
 def do_each(request: HttpRequest, rows: Iterable[Any], action: Callable[[Any], object], *, report: bool = True) -> None:

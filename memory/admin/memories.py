@@ -14,7 +14,7 @@ from django.utils.translation import gettext_lazy as _
 
 from customers.vault import references
 from memory import decay, display, editing
-from memory.admin.base import MEMORY_ACTIONS, CustomersRowsAdmin, brief, do_each
+from memory.admin.base import MEMORY_ACTIONS, CustomersRowsAdmin, brief, do_each, say_if_held
 from memory.models import UserMemory
 
 MOST_AT_ONCE = 500
@@ -125,6 +125,7 @@ class MemoryAdmin(CustomersRowsAdmin):
             raise PermissionDenied
         do_each(request, [memory], lambda row: action(row, request.user))
         if kept[-1].pk is None:
+            say_if_held(request, kept)
             return redirect("admin:memory_usermemory_changelist")
         return redirect("admin:memory_usermemory_change", kept[-1].pk)
 
@@ -139,3 +140,4 @@ class MemoryAdmin(CustomersRowsAdmin):
 
     def delete_queryset(self, request: HttpRequest, queryset: Any) -> None:
         do_each(request, queryset, lambda memory: editing.delete(memory, request.user), report=False)
+        say_if_held(request, queryset)

@@ -11,7 +11,7 @@ from unfold.admin import ModelAdmin
 
 from customers import audit
 from memory import display, editing
-from memory.admin.base import CustomersRowsAdmin, brief, do_each
+from memory.admin.base import CustomersRowsAdmin, brief, do_each, say_if_held
 from memory.models import CategoryPolicy, MemorySummary, PastValue
 
 
@@ -76,6 +76,7 @@ class SummaryAdmin(CustomersRowsAdmin):
 
     def delete_queryset(self, request: HttpRequest, queryset: Any) -> None:
         do_each(request, queryset, lambda summary: editing.delete_summary(summary, request.user), report=False)
+        say_if_held(request, queryset)
 
 
 @admin.register(CategoryPolicy)

@@ -3,7 +3,7 @@
 import re
 
 from language import lexical
-from memory import catalogue, grammar
+from memory import catalogue, extraction
 from memory.extraction.candidate import Candidate, slug
 from memory.models import Statement, UserMemory
 
@@ -32,7 +32,7 @@ def contradicts(candidate: Candidate, memory: UserMemory) -> bool:
         return False
     about = candidate.topic if catalogue.attribute(new).statement and candidate.topic else candidate.value
     held = memory.topic if memory.attribute.statement else memory.value
-    if candidate.withdraws and new == old == "avoids" and grammar.cue("sensitive").fullmatch(grammar.fold(about)):
+    if new == old == "avoids" and candidate.lifts_every_allergy:
         return memory.sensitive  # "I'm not allergic any more" names no allergy
     if candidate.withdraws:
         return (new == old or {new, old} <= AGAINST or {new, old} <= FOR) and _one_within_other(about, held)
@@ -50,8 +50,7 @@ def _same_choice(candidate: Candidate, memory: UserMemory, about: str, held: str
         shared = set(lexical.words(candidate.value)) & set(lexical.words(memory.value))
         return candidate.attribute == memory.attribute.name and bool(shared - set(lexical.words("only 只 now 现在")))
     new, old = lexical.words(about), lexical.words(held)
-    kinds = (attribute.values for attribute in catalogue.attributes().values())
-    same_kind = any(kind.search(grammar.fold(about)) and kind.search(grammar.fold(held)) for kind in kinds)
+    same_kind = bool(extraction.kinds(about) & extraction.kinds(held))
     bare = len(new) == len(old) == 1 or (len(new) <= 2 and not memory.attribute.many)
     return (len(new) > 1 and len(old) > 1 and new[-1] == old[-1]) or (same_kind and bare)
 

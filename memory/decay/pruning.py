@@ -14,8 +14,10 @@ from memory import editing, revisions, store, summaries
 from memory.conflicts import review
 from memory.decay.half_life import strength
 from memory.models import Evidence, MemoryCandidate, MemorySummary, PastValue, UserMemory
+from sessions_app.models import Session
 
 FADED = 0.05
+ANY_FACT = "?"  # stands for a key that retention has removed, since a key can spell its value
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ def plan(customer_id: int, now: datetime) -> Plan:
     surplus = len(memories) - len(expired) - settings.MEMORY_MAX_FACTS
     waiting = list(MemoryCandidate.objects.filter(customer=customer_id, rejected=False).order_by("valid_from"))
     due = [each for each in waiting if each.reason == MemoryCandidate.Reason.PLANNED and each.valid_from <= now]
-    due = [each for each in due if not (each.memory and each.memory.verified)]
+    due = [each for each in due if not (each.memory and (each.memory.verified or each.memory.masked))]
     kept = list(MemorySummary.objects.of(customer_id).defer("vector").order_by("ended_at"))
     strong = [each for each in kept if strength(each, now) >= FADED]
     too_many = len(strong) - settings.MEMORY_MAX_SUMMARIES
@@ -71,6 +73,17 @@ def run(customer_id: int) -> Plan:
     return todo
 
 
+def end_wishes(session: Session) -> None:
+    """A wish "for this order" ends with its session."""
+    wishes = UserMemory.objects.of(session.customer_id).filter(session=session)
+    if wishes.exists():
+        with transaction.atomic():
+            identity.lock(session.customer_id)
+            for wish in wishes:
+                store.retire(wish, PastValue.Reason.EXPIRED, timezone.now())
+            revisions.announce(session.customer_id)
+
+
 @transaction.atomic
 def remove_overdue(rows: QuerySet[Any]) -> None:
     """Retention's deletion. It tells recall, and what was masked stays hidden."""
@@ -78,10 +91,10 @@ def remove_overdue(rows: QuerySet[Any]) -> None:
     if rows.model is UserMemory:
         masked = Evidence.objects.filter(memory__in=rows, memory__status=UserMemory.Status.MASKED)
         masked.update(state=Evidence.State.WITHDRAWN)
-        Evidence.objects.filter(memory__in=rows).update(key="")
+        Evidence.objects.filter(memory__in=rows).update(key=ANY_FACT)
     rows.delete()
     for customer_id in customers:
-        revisions.announce(customer_id)
+        editing.publish(customer_id)
 
 
 def _merging(oldest_first: list[MemorySummary], too_many: int) -> list[MemorySummary]:

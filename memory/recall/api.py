@@ -4,6 +4,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from customers.api import RoleView, Text, page_of
+from customers.json_input import LimitedList
 from customers.models import Role
 from memory.recall import search
 from memory.recall.corpus import KINDS
@@ -16,7 +17,7 @@ MAX_RESULTS = 100
 class RecallQuerySerializer(serializers.Serializer):
     query = Text(max_length=MAX_QUERY_CHARACTERS)
     k = serializers.IntegerField(min_value=1, max_value=MAX_RESULTS, default=search.RESULTS)
-    kinds = serializers.ListField(child=serializers.ChoiceField(KINDS), allow_empty=False, required=False)
+    kinds = LimitedList(child=serializers.ChoiceField(KINDS), max_length=20, allow_empty=False, required=False)
     floor = serializers.BooleanField(default=True, help_text="False gives the best `k`, however little they match.")
 
 

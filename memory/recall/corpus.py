@@ -64,6 +64,7 @@ class Corpus:
         for vector, entry in zip(vectors, entries, strict=True):
             if entry.vector is not None and len(entry.vector) == size:
                 vector[:] = entry.vector
+        vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)  # storing rounded them
         rows = np.array([_row(entry, own) for entry, own in zip(entries, terms, strict=True)], dtype=_COLUMNS)
         return cls(rows, TermIndex.of(terms), TermIndex.of([lexical.words(each.speaker) for each in entries]), vectors)
 
@@ -81,6 +82,12 @@ class Corpus:
             vectors[staying:] = added.vectors
         rows = np.concatenate([self.rows[kept], added.rows])
         return Corpus(rows, self.terms.revised(kept, added.terms), self.speakers.revised(kept, added.speakers), vectors)
+
+    def cosines(self, vector: np.ndarray | None) -> np.ndarray:
+        """NaN for a row with no vector to compare."""
+        if vector is None or self.vectors.shape[1] != len(vector):
+            return np.full(len(self), np.nan, dtype=np.float32)
+        return np.where(self.rows["embedded"], np.einsum("ij,j->i", self.vectors, vector), np.nan)
 
     def of_kind(self, *kinds: str) -> np.ndarray:
         return np.array([kind in kinds for kind in KINDS])[self.rows["kind"]]

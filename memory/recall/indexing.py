@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from customers import identity
 from language import embeddings
 from memory import exclusions, revisions
-from memory.models import MemorySummary, UserMemory
+from memory.models import MemoryProgress, MemorySummary, UserMemory
 from memory.recall.models import IndexStatus, MessageVector
 from sessions_app.models import Message
 
@@ -64,6 +64,8 @@ def _waiting(customer_id: int, model: str, unwanted: frozenset[int]) -> tuple[li
     for table in (UserMemory, MemorySummary):
         notes += table._base_manager.filter(**own).exclude(vector_model=model).exclude(text="")[:BATCH]
     messages = Message.objects.filter(**own).exclude(embedding__vector_model=model).exclude(pk__in=unwanted)
+    # The assistant's replies are mostly the same few sentences. They are found by their words, and by their question.
+    messages = messages.exclude(role=Message.Role.ASSISTANT, external_id="")
     return notes, list(messages.order_by("-pk").values_list("pk", "text")[:BATCH])
 
 
@@ -72,14 +74,19 @@ def _store_notes(customer_id: int, notes: Sequence[Note], vectors: np.ndarray, m
         unchanged = type(note)._base_manager.filter(pk=note.pk, text=note.text)
         unchanged.update(vector=vector, vector_model=model)
     if notes:
-        revisions.announce(customer_id)
+        revisions.advance(customer_id)
 
 
 def _store_messages(customer_id: int, ids: Sequence[int], vectors: np.ndarray, model: str) -> None:
     surviving = set(Message.objects.filter(pk__in=ids, customer_id=customer_id).values_list("pk", flat=True))
     MessageVector.objects.filter(message__in=surviving).delete()
-    MessageVector.objects.bulk_create(
+    stored = MessageVector.objects.bulk_create(
         MessageVector(message_id=pk, customer_id=customer_id, vector=vector, vector_model=model)
         for pk, vector in zip(ids, vectors, strict=True)
         if pk in surviving
     )
+    if stored:
+        progress = MemoryProgress(customer_id=customer_id, last_vector=max(each.pk for each in stored))
+        MemoryProgress.objects.bulk_create(
+            [progress], update_conflicts=True, unique_fields=["customer"], update_fields=["last_vector"]
+        )

@@ -1,27 +1,9 @@
-from typing import Any
-
-import numpy as np
 from django.db import models
 from django.utils.translation import gettext_lazy as _
-from pgvector.django import VectorField
 
 from customers.models import Customer
+from memory.fields import PackedVectorField
 from sessions_app.models import Message
-
-
-class PackedVectorField(VectorField):
-    """On SQLite, raw floats: a fifth of the size of pgvector's text form, and read without parsing."""
-
-    def get_db_prep_value(self, value: Any, connection: Any, prepared: bool = False) -> Any:
-        text = super().get_db_prep_value(value, connection, prepared)
-        if text is None or connection.vendor != "sqlite":
-            return text
-        return np.array(self.to_python(text), dtype="<f4").tobytes()
-
-    def from_db_value(self, value: Any, expression: Any, connection: Any) -> Any:
-        if isinstance(value, bytes):
-            return np.frombuffer(value, dtype="<f4")
-        return super().from_db_value(value, expression, connection)
 
 
 class MessageVector(models.Model):

@@ -1,7 +1,6 @@
 """What a query asks for: its questions, the periods it names, and whose words it is after."""
 
 import re
-import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -9,15 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
-from language import dates, lexical, ranking
+from language import data, dates, lexical, ranking
 
 MAX_TERMS = 200
 MAX_QUESTIONS = 6
 CONTEXT_EMPHASIS = 0.15
 
 _SENTENCE = re.compile(r"(?:[^。！？!?\n.]|\.(?=\S))+[。！？!?.]*")
-_CUE_FILES = [tomllib.loads(path.read_text("utf-8")) for path in (Path(__file__).parent / "cues").glob("*.toml")]
-_CUES = {name: re.compile("|".join(cues[name] for cues in _CUE_FILES)) for name in ("question", "customer", "shop")}
+_CUES = data.Cues(Path(__file__).parent / "cues")
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,14 +24,13 @@ class Query:
 
     keys: np.ndarray
     emphasis: np.ndarray
-    vector: np.ndarray | None
     periods: Sequence[dates.Period]
     roles: tuple[str, ...]
     task: np.ndarray
     now: datetime
 
 
-def parse(text: str, vector: np.ndarray | None, now: datetime, task: str = "") -> Query:
+def parse(text: str, now: datetime, task: str = "") -> Query:
     """`task` names what the conversation is about, such as the order in hand, which the text may leave unsaid."""
     parts = [(is_question(sentence), set(lexical.terms(sentence))) for sentence in sentences(text)]
     asked = [terms for asks, terms in parts if asks and terms][-MAX_QUESTIONS:]
@@ -45,7 +42,6 @@ def parse(text: str, vector: np.ndarray | None, now: datetime, task: str = "") -
     return Query(
         keys=ranking.keys_of(terms),
         emphasis=np.array(emphasis, dtype=np.float32),
-        vector=vector,
         periods=dates.find_periods(text, now),
         roles=_roles(lexical.normalise(text)),
         task=ranking.keys_of(lexical.terms(task)),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from language.ranking import bm25, coverage, scaled
-from memory.recall.corpus import Corpus
+from memory.recall.corpus import FACT, MESSAGE, SUMMARY, Corpus
 from memory.recall.query import Query
 
 WEIGHTS: Mapping[str, float] = {
@@ -20,6 +20,7 @@ WEIGHTS: Mapping[str, float] = {
     "speaker": 0.5,
     "date": 0.6,
     "task": 0.4,
+    "fact": 0.3,
     "recency": 0.05,
     "use": 0.1,
     "question": -0.2,
@@ -28,6 +29,7 @@ WEIGHTS: Mapping[str, float] = {
 NEIGHBOUR_SHARE = 0.8  # of a term's weight, for each step away
 RECENCY_HALF_LIFE_DAYS = 90
 TOLD_WITHIN_DAYS = 3  # People tell of a day during the next few.
+AFTER_A_LONG_PERIOD = 0.4
 DAY = 86_400
 
 WORDS_IN_RELEVANCE = 0.5
@@ -54,14 +56,19 @@ class Scores:
 
 
 def score(
-    corpus: Corpus, query: Query, visible: np.ndarray, outdated: np.ndarray, weights: Mapping[str, float] = WEIGHTS
+    corpus: Corpus,
+    query: Query,
+    cosines: np.ndarray,
+    visible: np.ndarray,
+    outdated: np.ndarray,
+    weights: Mapping[str, float] = WEIGHTS,
 ) -> Scores:
     """A row that is not `visible` matches nothing, lends nothing to the rows around it, and makes no term less rare."""
     naming = corpus.speakers.counts(query.keys) > 0
     emphasis = query.emphasis * ~naming.any(axis=1)  # A speaker's name says who spoke, not what about.
     counts = corpus.terms.counts(query.keys) * visible
     shared = {
-        "meaning": _meaning(corpus, query) * visible,
+        "meaning": _meaning(cosines, visible),
         "speaker": naming.any(axis=0) | corpus.by_role(*query.roles),
         "date": _in_periods(corpus, query),
         "task": _on_task(corpus, query) & visible,
@@ -70,10 +77,12 @@ def score(
         "question": corpus.rows["only_asks"],
         "outdated": outdated,
     }
+    compared = ~np.isnan(cosines)
+    relevant = np.any([_relevant(corpus, query, counts[each == 1], shared, compared) for each in emphasis], axis=0)
+    shared["fact"] = relevant & corpus.of_kind(FACT)  # what is held to be true comes before what was once said
     matches = _Matches.of(corpus, counts, corpus.terms.lengths * visible)
     questions = [_for_question(corpus, matches, each, shared, visible, weights) for each in emphasis]
     totals = np.array([_sum(signals, weights) for signals in questions])
-    relevant = np.any([_relevant(corpus, query, counts[each == 1], shared) for each in emphasis], axis=0)
     return Scores(totals.max(axis=0), relevant & visible, questions, totals.argmax(axis=0), weights)
 
 
@@ -126,19 +135,21 @@ def _second_hop(corpus: Corpus, matches: _Matches, emphasis: np.ndarray, best: i
     return {"link": link, "completion": link * lacking}
 
 
-def _meaning(corpus: Corpus, query: Query) -> np.ndarray:
-    """A row that still waits for its vector counts as average, so that it is not at a loss against the others."""
-    embedded = corpus.rows["embedded"]
-    if query.vector is None or corpus.vectors.shape[1] != len(query.vector) or not embedded.any():
-        return np.zeros(len(corpus), dtype=np.float32)
-    cosines = np.maximum(np.einsum("ij,j->i", corpus.vectors, query.vector), 0)
-    return np.where(embedded, cosines, cosines[embedded].mean())
+def _meaning(cosines: np.ndarray, visible: np.ndarray) -> np.ndarray:
+    """A row with no vector counts as average, so that it is not at a loss against the others."""
+    compared = visible & ~np.isnan(cosines)
+    likeness = np.where(compared, np.maximum(cosines, 0), 0)
+    return np.where(compared, likeness, likeness.sum() / max(compared.sum(), 1)) * visible
 
 
 def _in_periods(corpus: Corpus, query: Query) -> np.ndarray:
-    at, within = corpus.rows["at"], np.zeros(len(corpus), dtype=bool)
+    """The days after count too, unless the question is what was said. After "last week" they are this week, so less."""
+    at, within = corpus.rows["at"], np.zeros(len(corpus))
     for period in query.periods:
-        within |= (at >= period.start.timestamp()) & (at < period.end.timestamp() + TOLD_WITHIN_DAYS * DAY)
+        start, end = period.start.timestamp(), period.end.timestamp()
+        afterwards = 0 if query.roles else 1 if end - start < 2 * DAY else AFTER_A_LONG_PERIOD
+        told = np.where(at < end, 1, afterwards * (at < end + TOLD_WITHIN_DAYS * DAY))
+        within = np.maximum(within, told * (at >= start))
     return within
 
 
@@ -146,11 +157,11 @@ def _on_task(corpus: Corpus, query: Query) -> np.ndarray:
     return np.count_nonzero(corpus.terms.counts(query.task), axis=0) == max(len(query.task), 1)
 
 
-def _relevant(corpus: Corpus, query: Query, counts: np.ndarray, shared: Signals) -> np.ndarray:
+def _relevant(corpus: Corpus, query: Query, counts: np.ndarray, shared: Signals, compared: np.ndarray) -> np.ndarray:
     words = coverage(counts)
-    compared = corpus.rows["embedded"] & (query.vector is not None)
     own = np.where(compared, shared["meaning"] + WORDS_IN_RELEVANCE * words >= FLOOR, words >= FLOOR_BY_WORDS)
-    return own | (own[corpus.neighbours[0]] & corpus.answers) | shared["task"]
+    said_then = (shared["date"] == 1) & corpus.by_role(*query.roles) & corpus.of_kind(MESSAGE, SUMMARY)
+    return own | (own[corpus.neighbours[0]] & corpus.answers) | shared["task"] | said_then
 
 
 def _sum(signals: Signals, weights: Mapping[str, float]) -> np.ndarray:

@@ -8,7 +8,7 @@ from django.utils import timezone
 from customers.models import Customer
 from language import embeddings
 from memory.recall import query as queries
-from memory.recall import results, scoring, snapshots
+from memory.recall import results, scoring, similarity, snapshots
 from memory.recall.corpus import KINDS, MESSAGE, SUMMARY, Corpus
 from memory.recall.results import Recalled
 from sessions_app.models import Session
@@ -39,7 +39,7 @@ def recall(
     visible = corpus.of_kind(*(kinds or KINDS)) & ~snapshot.hidden
     if not visible.any():
         return []
-    scores = scoring.score(corpus, _parse(query), visible, snapshot.outdated, weights)
+    scores = _score(customer, snapshot, visible, query, weights=weights)
     wanted = scores.relevant if floor else visible
     if roles:
         wanted = wanted & corpus.by_role("", *roles)
@@ -55,15 +55,24 @@ def for_turn(customer: Customer, session: Session, text: str, state: State, firs
     visible = ~snapshot.hidden & ~_in_view(corpus, session)
     if not visible.any():
         return []
-    scores = scoring.score(corpus, _parse(text, task=state.order_id or ""), visible, snapshot.outdated)
+    scores = _score(customer, snapshot, visible, text, task=state.order_id or "")
     rows = _best(corpus, scores, scores.relevant, RESULTS)
     if first_turn:
         rows += _best(corpus, scores, visible & corpus.of_kind(SUMMARY), OPENING_SUMMARIES)
     return results.fetch(customer, snapshot, scores, list(dict.fromkeys(rows)))
 
 
-def _parse(text: str, task: str = "") -> queries.Query:
-    return queries.parse(text, embeddings.embed_one(text), timezone.localtime(), task)
+def _score(
+    customer: Customer,
+    snapshot: snapshots.Snapshot,
+    visible: np.ndarray,
+    text: str,
+    task: str = "",
+    weights: Mapping[str, float] = scoring.WEIGHTS,
+) -> scoring.Scores:
+    cosines = similarity.cosines(customer.pk, snapshot.corpus, embeddings.embed_one(text), visible)
+    query = queries.parse(text, timezone.localtime(), task)
+    return scoring.score(snapshot.corpus, query, cosines, visible, snapshot.outdated, weights)
 
 
 def _in_view(corpus: Corpus, session: Session) -> np.ndarray:

@@ -1,11 +1,11 @@
 """Each process keeps the corpora of its recent customers, and checks one against the database before every use."""
 
 import threading
-import time
-from collections import OrderedDict
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
+from cachetools import TTLCache
 from django.conf import settings
 
 from customers.models import Customer
@@ -26,58 +26,33 @@ class Snapshot:
     outdated: np.ndarray
 
 
-class _Shelf:
-    """The least recently used go first, when they are idle or there are too many rows in all."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._held: OrderedDict[object, tuple[float, Snapshot]] = OrderedDict()
-        self._rows = 0
-
-    def get(self, key: object) -> Snapshot | None:
-        held = self._held.get(key)
-        return held[1] if held else None
-
-    def put(self, key: object, snapshot: Snapshot) -> None:
-        now = time.monotonic()
-        with self._lock:
-            if key in self._held:
-                self._drop(key)
-            self._held[key] = (now, snapshot)
-            self._rows += len(snapshot.corpus) + OVERHEAD_ROWS
-            while len(self._held) > 1:
-                oldest, (used_at, _) = next(iter(self._held.items()))
-                if self._rows <= settings.RECALL_CACHE_ROWS and now - used_at < IDLE_SECONDS:
-                    break
-                self._drop(oldest)
-
-    def clear(self) -> None:
-        with self._lock:
-            self._held.clear()
-            self._rows = 0
-
-    def _drop(self, key: object) -> None:
-        self._rows -= len(self._held.pop(key)[1].corpus) + OVERHEAD_ROWS
+_lock = threading.Lock()
 
 
-_shelf = _Shelf()
+@cache
+def _held(most_rows: int) -> TTLCache[object, Snapshot]:
+    """The least recently used go first. One that is too large for the cache has it to itself."""
+    return TTLCache(most_rows, IDLE_SECONDS, getsizeof=lambda each: min(len(each.corpus) + OVERHEAD_ROWS, most_rows))
 
 
 def of(customer: Customer) -> Snapshot:
     """One query when nothing has changed. Otherwise only what has changed is read."""
     key = (customer.pk, customer.created_at)  # A restored database can give an id to somebody else.
-    stamp, snapshot = sources.stamp(customer), _shelf.get(key)
+    stamp, held = sources.stamp(customer), _held(settings.RECALL_CACHE_ROWS)
+    with _lock:
+        snapshot = held.get(key)
     if snapshot is None or snapshot.stamp != stamp:
         corpus = (snapshot and _updated(customer, snapshot, stamp)) or _read_whole(customer, stamp)
         excluded = exclusions.of(customer)
         outdated = corpus.among(MESSAGE, excluded.outdated) | corpus.rows["superseded"]
         snapshot = Snapshot(stamp, corpus, corpus.among(MESSAGE, excluded.hidden), outdated)
-    _shelf.put(key, snapshot)
+    with _lock:
+        held[key] = snapshot
     return snapshot
 
 
 def forget_all() -> None:
-    _shelf.clear()
+    _held.cache_clear()
 
 
 def _read_whole(customer: Customer, stamp: Stamp) -> Corpus:

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.conf import settings
-from django.db.models import Max, QuerySet, Subquery, Sum
+from django.db.models import Max, QuerySet, Sum
 from django.utils import timezone
 
 from customers.models import Customer
 from language import embeddings
 from memory import decay
-from memory.models import MemoryProgress, MemorySummary, UserMemory
+from memory.models import MemorySummary, UserMemory
+from memory.recall import similarity
 from memory.recall.corpus import FACT, MESSAGE, SUMMARY, Entry
 from memory.recall.models import MessageVector
 from sessions_app.models import Message
@@ -32,16 +33,12 @@ class Stamp:
 
 
 def stamp(customer: Customer) -> Stamp:
-    last_message, sum_of_ids, last_vector, revision = next(iter(_stamp(customer.pk)), (0, 0, 0, None))
+    own = Customer.objects.filter(pk=customer.pk).values_list(
+        "memory_progress__last_vector", "memory_progress__revision"
+    )
+    rows = own.annotate(Max("messages__id"), Sum("messages__id"))
+    last_vector, revision, last_message, sum_of_ids = next(iter(rows), (0, None, 0, 0))
     return Stamp(last_message or 0, int(sum_of_ids or 0), last_vector or 0, revision, embeddings.model_name())
-
-
-def _stamp(customer_id: int) -> QuerySet[Customer, tuple[Any, ...]]:
-    last_vector = MessageVector.objects.filter(customer=customer_id).order_by("-pk").values("pk")[:1]
-    revision = MemoryProgress.objects.filter(pk=customer_id).values("revision")
-    own = Message.objects.filter(customer=customer_id).values("customer")
-    last, total = (own.annotate(value=each("pk")).values("value") for each in (Max, Sum))
-    return Customer.objects.filter(pk=customer_id).values_list(*map(Subquery, (last, total, last_vector, revision)))
 
 
 def messages(customer: Customer, until: Stamp, since: Stamp | None = None) -> list[Entry]:
@@ -69,8 +66,12 @@ def _latest(rows: QuerySet[Message], until: int) -> QuerySet[Message, tuple[Any,
 
 
 def notes(customer: Customer, until: Stamp) -> list[Entry]:
-    facts = [_note(FACT, row, until.model) for row in UserMemory.objects.usable(customer)]
-    return facts + [_note(SUMMARY, row, until.model) for row in MemorySummary.objects.of(customer).exclude(text="")]
+    """Their vectors stay in the database if they are searched there."""
+    unread = ["vector"] * similarity.in_database()
+    facts = UserMemory.objects.usable(customer).defer(*unread)
+    summaries = MemorySummary.objects.of(customer).exclude(text="").defer("lines", *unread)
+    model = "" if unread else until.model
+    return [_note(FACT, row, model) for row in facts] + [_note(SUMMARY, row, model) for row in summaries]
 
 
 def _note(kind: str, row: UserMemory | MemorySummary, model: str) -> Entry:
@@ -79,7 +80,7 @@ def _note(kind: str, row: UserMemory | MemorySummary, model: str) -> Entry:
         row.pk,
         row.text,
         at=row.ended_at if isinstance(row, MemorySummary) else row.confirmed_at,
-        vector=row.vector if row.vector_model == model else None,
+        vector=row.vector if model and row.vector_model == model else None,
         strength=decay.strength(row, timezone.now()),
         superseded=row.status == "superseded",
     )

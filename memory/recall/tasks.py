@@ -4,6 +4,7 @@ from celery import shared_task
 
 from jobs.queue import JobTask, PeriodicTask
 from language import embeddings
+from memory import learning
 from memory.recall import indexing
 
 CUSTOMERS_A_ROUND = 200
@@ -16,7 +17,8 @@ def request_indexing(customer_id: int) -> None:
 
 @shared_task(base=JobTask, name="recall.index")
 def index_customer(ref: str) -> None:
-    if indexing.advance(int(ref)) is indexing.Progress.MORE_TO_DO:
+    """An import is embedded once extraction has read it and asks again, so that both share one pass of the encoder."""
+    if not learning.is_importing(int(ref)) and indexing.advance(int(ref)) is indexing.Progress.MORE_TO_DO:
         request_indexing(int(ref))
 
 

@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from chat.guest_merge import merge_guest
 from customers import identity
-from memory import conversation, editing, exclusions, facts, learning
+from memory import conversation, editing, exclusions, facts, learning, provenance
 from memory.conflicts import review
 from memory.models import CategoryPolicy, MemoryProgress
 
@@ -44,7 +44,7 @@ def test_what_is_left_after_several_statements(visitor, said, left):
 def test_a_repeat_reinforces_and_reading_twice_does_not(visitor):
     visitor.say("I live in Ghent")
     visitor.say("i live in ghent")
-    MemoryProgress.objects.update(learnt_up_to=0)
+    MemoryProgress.objects.update(learnt_up_to=0, read_up_to=0)
     learning.catch_up(visitor.customer.pk)
     assert (visitor.memory("self.city").confidence, visitor.customer.past_values.count()) == (0.95, 0)
 
@@ -61,6 +61,7 @@ def test_the_sources_and_echoes_of_an_old_value_are_outdated(visitor):
     first = visitor.last
     visitor.say("Remind me of my shoe size", reply="It is 42.")
     asked = visitor.last
+    provenance.record(asked.reply, [visitor.memory("self.shoe_size").pk], [])
     visitor.say("Where is it?", reply="Order 104277 has shipped.")
     visitor.say("My shoe size is 43")
     assert exclusions.of(visitor.customer).outdated == {first.pk, first.reply.pk, asked.reply.pk}
@@ -75,16 +76,16 @@ def test_a_hedge_waits_and_a_clear_statement_settles_it(visitor):
     assert (visitor.known["self.city"], visitor.customer.candidates.count()) == ("Lille", 0)
 
 
-def test_a_verified_value_stands_and_a_rejected_one_stays_away(visitor, staff):
+def test_a_verified_value_stands_and_a_clear_contradiction_is_queued_again(visitor, staff):
     user = staff("support").user
     visitor.say("I live in Ghent")
     editing.verify(visitor.memory("self.city"), user)
     assert visitor.say("I live in Lille").kind == "held"
     review.reject(visitor.customer.candidates.get(reason="verified"), user)
+    assert visitor.last.pk in exclusions.of(visitor.customer).hidden
     visitor.say("I live in LILLE")
     assert visitor.known["self.city"] == "Ghent"
-    assert not visitor.customer.candidates.filter(rejected=False).exists()
-    assert visitor.last.pk in exclusions.of(visitor.customer).hidden
+    assert visitor.customer.candidates.get(rejected=False).value == "LILLE"
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from chat.guest_merge import merge_guest
 from customers import identity
-from memory import conversation, editing, exclusions, summaries
+from memory import conversation, editing, exclusions, provenance, summaries
 from memory.recall.search import recall
 from privacy import retention
 
@@ -108,6 +108,7 @@ def test_a_forgotten_value_is_nowhere_and_can_be_told_again(visitor):
     visitor.come_back()
     visitor.say("My favourite colour is indigo", reply="Noted: indigo.")
     visitor.say("Which colour is my favourite?", reply="It is indigo.")
+    provenance.record(visitor.last.reply, [visitor.memory("self.colour").pk], [])
     visitor.come_back()
     assert "indigo" in recalled(visitor.customer) and "ochre" in stored_by_memory()
 

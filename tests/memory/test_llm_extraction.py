@@ -36,7 +36,7 @@ def test_the_model_adds_only_what_it_can_quote(visitor, settle, endpoint):
 def test_a_failing_model_costs_nothing_that_the_rules_found(visitor, settle, endpoint, answer):
     endpoint.default = answer
     visitor.write(TEXT)
-    settle()
+    settle(failures=True)
     assert visitor.known == {"self.city": "Ghent"} and endpoint.requests
 
 

@@ -33,17 +33,17 @@ def test_a_summary_has_four_parts_and_no_order_status(visitor):
     )
     visitor.say("I live in Ghent and I love jazz. I have eczema and can't wear wool.")
     visitor.say("I want to send the rucksack back", reply="Order A7731 has shipped. Shall I ask for a refund?")
-    state = State(status="after_sale", phase="confirming", intent="refund", order_id="A7731")
+    state = State(status="after_sale", phase="confirming", intent="refund", order_id="A7731", asked_in=visitor.last.pk)
     transitions.save(visitor.session, state, "test")
     visitor.come_back()
 
     summary = visitor.customer.summaries.get()
     assert summary.text.splitlines() == [
         "Facts — city: Ghent; said “I want to send the rucksack back”; about order A7731 (Canvas rucksack, 59.00 EUR); "
-        f"invoice A7731 passed to staff as ticket {ticket.pk}",
+        f"asked for an invoice (order A7731), passed to staff as ticket {ticket.pk}",
         "Preferences — likes: I love jazz",
         "Constraints — avoids: wool",
-        "Unfinished — refund A7731",
+        "Unfinished — asked for a refund (order A7731)",
     ]
     assert len(summary.source_ids) == 3 and summary.vector is not None
 
@@ -51,6 +51,7 @@ def test_a_summary_has_four_parts_and_no_order_status(visitor):
 def test_an_open_chat_is_summarised_after_some_turns_or_minutes(visitor, settle, settings):
     settings.MEMORY_SUMMARY_TURNS = 3
     visitor.say("I live in Ghent")
+    settle()
     first_due = Job.objects.get(kind="memory.migrate").due_at
     visitor.say("I love jazz")
     settle()

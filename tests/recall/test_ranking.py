@@ -21,7 +21,9 @@ def said(text, days_ago=0, **fields):
 def scores_of(lines, query, task="", weights=WEIGHTS, hidden=()):
     corpus = Corpus.of([Entry(MESSAGE, number, **line) for number, line in enumerate(lines)])
     visible = ~corpus.among(MESSAGE, hidden)
-    return score(corpus, parse(query, None, NOW, task), visible, np.zeros(len(corpus), dtype=bool), weights)
+    return score(
+        corpus, parse(query, NOW, task), corpus.cosines(None), visible, np.zeros(len(corpus), dtype=bool), weights
+    )
 
 
 # In each case the first line must beat the second, and does not without the signal.

@@ -24,4 +24,5 @@ def merge_guest(guest: Customer, customer: Customer) -> None:
     if guest.notice_seen_at:
         identity.acknowledge_notice(customer)
     audit.record("guest.merged", actor=owner, customer=owner, guest_number=guest.pk)
-    guest.delete()
+    Customer.objects.filter(pk=guest.pk).delete()
+    guest.held_records.update(customer=owner)  # last, because under a hold deleting the guest adds to them

@@ -32,8 +32,8 @@ class Holding:
     def label(self) -> str:
         return self.model._meta.label_lower
 
-    def rows(self, customer_id: int) -> Rows:
-        return self.model._base_manager.filter(**{self.via: customer_id})
+    def rows(self, *customer_ids: int) -> Rows:
+        return self.model._base_manager.filter(**{f"{self.via}__in": customer_ids})
 
     def remove(self, rows: Rows) -> None:
         if self.anonymise:

@@ -2,12 +2,14 @@ import uuid
 from datetime import date, timedelta
 
 from django.conf import settings
+from django.core.serializers.json import DjangoJSONEncoder
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from customers.models import Customer
+from customers.vault.fields import EncryptedTextField
 
 
 class Person(Customer):
@@ -30,12 +32,14 @@ class Erasure(models.Model):
 
     id = models.UUIDField(_("receipt"), primary_key=True, default=uuid.uuid4, editable=False)
     customer_number = models.BigIntegerField(_("customer number"), db_index=True)
+    guest_numbers = models.JSONField(default=list)  # of the linked guests who are erased with the customer
     ordered_by = models.CharField(_("ordered by"), max_length=200)
     replayed = models.BooleanField(_("repeated after a restore"), default=False)
     requested_at = models.DateTimeField(_("started"), default=timezone.now)
     finished_at = models.DateTimeField(_("finished"), null=True, blank=True)
     counts = models.JSONField(_("records"), default=dict)  # by model, as they were at the start
-    verified = models.JSONField(_("verified"), default=list)  # the names of the `sweeping.CHECKS` that passed
+    verified = models.JSONField(_("verified"), default=list)  # the names of the `receipts.CHECKS` that passed
+    left_out = models.JSONField(default=dict)  # counts, by the names in `receipts.LEFT_OUT`
     session_ids = models.JSONField(default=list)  # to find hot copies once the rows are gone; emptied at the end
 
     class Meta:
@@ -76,17 +80,19 @@ class DataRequest(models.Model):
         FULFILLED = "fulfilled", _("Fulfilled")
         REFUSED = "refused", _("Refused")
         WITHDRAWN = "withdrawn", _("Withdrawn")
+        ERASED = "erased", _("Closed by the erasure")
 
     customer = models.ForeignKey(
         Customer, models.SET_NULL, null=True, blank=True, related_name="data_requests", verbose_name=_("customer")
     )
+    customer_erased = models.BooleanField(default=False, editable=False)
     kind = models.CharField(_("kind"), max_length=12, choices=Kind)
     received_on = models.DateField(_("received"), default=timezone.localdate)
     due_on = models.DateField(_("due"), default=usual_due_date)
     identity_check = models.CharField(_("identity check"), max_length=12, choices=IdentityCheck, blank=True)
-    note = models.TextField(_("note"), max_length=4000, blank=True)
+    note = EncryptedTextField(_("note"), max_length=4000, blank=True)
     outcome = models.CharField(_("outcome"), max_length=12, choices=Outcome, default=Outcome.OPEN, db_index=True)
-    refusal_reason = models.TextField(_("reason for refusing"), max_length=4000, blank=True)
+    refusal_reason = EncryptedTextField(_("reason for refusing"), max_length=4000, blank=True)
     closed_at = models.DateTimeField(_("closed"), null=True, blank=True)
     erasure = models.ForeignKey(
         Erasure, models.SET_NULL, null=True, blank=True, related_name="requests", verbose_name=_("erasure receipt")
@@ -109,6 +115,7 @@ class ExportLink(models.Model):
     """The right to download an export. The file is built on demand, so no copy lies about to be erased later."""
 
     customer = models.ForeignKey(Customer, models.CASCADE, related_name="+")
+    guest_numbers = models.JSONField(default=list)  # of the linked guests whom the officer included
     digest = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField(_("created"), default=timezone.now)
     expires_at = models.DateTimeField(_("expires"))
@@ -116,6 +123,24 @@ class ExportLink(models.Model):
     class Meta:
         verbose_name = _("export link")
         verbose_name_plural = _("export links")
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"#{self.pk}"
+
+
+class HeldRecord(models.Model):
+    """The copy of a row that was deleted during a legal hold."""
+
+    # No cascade: copies are made while a guest is being deleted, and follow them to the account.
+    customer = models.ForeignKey(Customer, models.DO_NOTHING, related_name="held_records")
+    table = models.CharField(max_length=100)
+    record = models.JSONField(encoder=DjangoJSONEncoder)
+    created_at = models.DateTimeField(_("created"), default=timezone.now)
+
+    class Meta:
+        verbose_name = _("deleted record kept under the legal hold")
+        verbose_name_plural = _("deleted records kept under the legal hold")
         default_permissions = ()
 
     def __str__(self) -> str:

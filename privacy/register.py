@@ -1,4 +1,4 @@
-"""The register of privacy requests, and legal holds."""
+"""The register of privacy requests."""
 
 from django.db import transaction
 from django.utils import timezone
@@ -7,7 +7,6 @@ from customers import audit, identity
 from customers.models import Customer
 from language import pii
 from privacy.models import DataRequest
-from shop.masking import mask
 
 
 @transaction.atomic
@@ -25,7 +24,7 @@ def receive(customer: Customer, kind: DataRequest.Kind, *, identity_check: str, 
 @transaction.atomic
 def save(request: DataRequest, *, actor: audit.Actor) -> None:
     customer = request.customer and identity.lock(request.customer.pk)
-    request.note, request.refusal_reason = _mask(customer, request.note), _mask(customer, request.refusal_reason)
+    request.note, request.refusal_reason = _without_secrets(request.note), _without_secrets(request.refusal_reason)
     action = "request.updated" if request.pk else "request.received"
     if request.outcome != DataRequest.Outcome.OPEN and not request.closed_at:
         request.closed_at = timezone.now()
@@ -41,19 +40,6 @@ def fulfil(request: DataRequest, *, actor: audit.Actor) -> None:
     save(request, actor=actor)
 
 
-@transaction.atomic
-def set_hold(customer: Customer, reason: str, *, actor: audit.Actor) -> None:
-    """While there is a reason, neither erasure nor retention touches the customer's data."""
-    identity.lock(customer.pk)
-    customer.legal_hold = _mask(None, reason)[:300]
-    customer.save(update_fields=["legal_hold"])
-    audit.record("hold.placed" if reason else "hold.lifted", actor=actor, customer=customer)
-
-
-def _mask(customer: Customer | None, text: str) -> str:
-    """With nobody's vault to put them in, personal values are dropped."""
-    if customer:
-        return mask(customer, text)
-    for span in reversed(pii.find(text)):
-        text = f"{text[: span.start]}[{span.kind}]{text[span.end :]}"
-    return text
+def _without_secrets(text: str) -> str:
+    """The field is encrypted, so contact details may stay. Cards and passwords are never kept."""
+    return pii.replace(text, [span for span in pii.find(text) if span.kind in pii.DROPPED], {})

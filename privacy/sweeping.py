@@ -1,6 +1,9 @@
 """The steps that remove a person from each place. Each looks afterwards, and raises if anything is left."""
 
-from collections.abc import Iterator
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from django.apps import apps
@@ -10,21 +13,14 @@ from django.core.cache import cache
 from django.db import connection, transaction
 from django.db.models import Field, Model
 from django.utils import timezone
-from django.utils.translation import gettext_lazy as _
 
 from customers.holdings import Holding, registry
 from customers.models import Customer
-from privacy import inventory
+from privacy import inventory, sqlite_wipe
 from sessions_app import hot
 from sessions_app.models import Session
 
-BATCH = 500
-CHECKS = {
-    "rows": _("No declared table has a row about the person."),
-    "references": _("No column of any table points at the person or at one of their chats."),
-    "cache": _("The cache holds none of their chats."),
-    "database_file": _("The database file was rewritten without its free pages, and its log was emptied."),
-}
+BATCH = 100
 
 
 class Incomplete(Exception):
@@ -37,17 +33,19 @@ def shut_out(customer: Customer) -> list[str]:
     return [str(pk) for pk in Session.objects.filter(customer=customer).values_list("pk", flat=True)]
 
 
-def remove_rows(customer_id: int, session_ids: list[str]) -> None:
+def remove_rows(customer_ids: list[int], session_ids: list[str]) -> None:
     for drop in registry.outside_copies:
-        drop(customer_id)
-    *dependants, customer = sorted(inventory.holdings(), key=_removal_order)
+        for customer_id in customer_ids:
+            drop(customer_id)
+    later_first = inventory.holdings()[::-1]  # messages before their chats, so that no cascade is long
+    *dependants, customer = sorted(later_first, key=_removal_order)
     for holding in (*dependants, customer):  # first, because a cascade would hide whose rows these were
-        _remove_admin_log(holding, customer_id)
+        _remove_admin_log(holding, customer_ids)
     for holding in dependants:
-        _remove(holding, customer_id)
-    if left := list(_pointing_at(customer_id, session_ids)):
+        _remove(holding, customer_ids)
+    if left := list(_pointing_at(customer_ids, session_ids)):
         raise Incomplete(f"Still pointing at the customer: {', '.join(left)}")
-    _remove(customer, customer_id)
+    _remove(customer, customer_ids)
 
 
 def drop_hot_copies(session_ids: list[str]) -> None:
@@ -57,16 +55,15 @@ def drop_hot_copies(session_ids: list[str]) -> None:
         raise Incomplete("A hot copy came back.")
 
 
-def rewrite_database_file() -> bool:
-    """SQLite keeps old bytes in half-empty pages and in its log, even with `secure_delete`. False if not SQLite."""
+def wipe_database_file() -> bool:
+    """False where the file is not ours to wipe: on PostgreSQL, or inside a transaction."""
     if connection.vendor != "sqlite" or connection.in_atomic_block:
         return False
-    with connection.cursor() as cursor:
-        cursor.execute("VACUUM")
-        cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-        if cursor.fetchone()[0]:
-            raise Incomplete("A reader kept the write-ahead log from being emptied.")
-    return True
+    command = [sys.executable, "-I", sqlite_wipe.__file__, str(connection.settings_dict["NAME"])]
+    status = subprocess.run(command, stdin=subprocess.DEVNULL, check=False).returncode
+    if status not in (0, sqlite_wipe.UNSUPPORTED):
+        raise Incomplete(f"Wiping the database file ended with status {status}.")
+    return status == 0
 
 
 def _removal_order(holding: Holding) -> tuple[bool, int, bool]:
@@ -74,34 +71,41 @@ def _removal_order(holding: Holding) -> tuple[bool, int, bool]:
     return holding.model is Customer, -holding.via.count("__"), not holding.anonymise
 
 
-def _remove(holding: Holding, customer_id: int) -> None:
-    """In short transactions, so that other customers' turns do not wait for a long history."""
-    ids = list(holding.rows(customer_id).values_list("pk", flat=True))
-    for batch in batches(ids):
-        with transaction.atomic():
-            holding.remove(holding.model._base_manager.filter(pk__in=batch))
-    if holding.rows(customer_id).exists():
+def _remove(holding: Holding, customer_ids: list[int]) -> None:
+    ids = list(holding.rows(*customer_ids).values_list("pk", flat=True))
+    in_short_transactions(ids, lambda batch: holding.remove(holding.model._base_manager.filter(pk__in=batch)))
+    if holding.rows(*customer_ids).exists():
         raise Incomplete(f"Rows are left in {holding.label}.")
+
+
+def in_short_transactions(ids: list[Any], change: Callable[[list[Any]], object]) -> None:
+    """SQLite has one writer and no queue, so other customers get a turn only if the lock is left free for a while."""
+    for batch in batches(ids):
+        began = time.monotonic()
+        with transaction.atomic():
+            change(batch)
+        if connection.vendor == "sqlite" and len(ids) > BATCH:
+            time.sleep(min(time.monotonic() - began, sqlite_wipe.STEP_SECONDS))
 
 
 def batches(ids: list[Any]) -> Iterator[list[Any]]:
     return (ids[start : start + BATCH] for start in range(0, len(ids), BATCH))
 
 
-def _remove_admin_log(holding: Holding, customer_id: int) -> None:
+def _remove_admin_log(holding: Holding, customer_ids: list[int]) -> None:
     faces = [model for model in apps.get_models() if model._meta.concrete_model is holding.model]
     types = ContentType.objects.get_for_models(*faces, for_concrete_models=False).values()
     entries = LogEntry.objects.filter(content_type__in=types)
     if entries.exists():
-        for batch in batches([str(pk) for pk in holding.rows(customer_id).values_list("pk", flat=True)]):
+        for batch in batches([str(pk) for pk in holding.rows(*customer_ids).values_list("pk", flat=True)]):
             entries.filter(object_id__in=batch).delete()
 
 
-def _pointing_at(customer_id: int, session_ids: list[str]) -> Iterator[str]:
+def _pointing_at(customer_ids: list[int], session_ids: list[str]) -> Iterator[str]:
     """Goes by the schema and not by the declarations, so that it finds what they have missed."""
     for model, field in _columns():
         if field.related_model is Customer or field.name == "customer_id":
-            ids: list[Any] = [customer_id]
+            ids: list[Any] = customer_ids
         elif field.related_model is Session or field.name == "session_id":
             ids = session_ids
         else:

@@ -28,16 +28,16 @@ def unclaimed(people: People) -> QuerySet[Order]:
     return Order.objects.filter(Q(email_index__in=emails) | Q(phone_index__in=phones), customer=None)
 
 
-def held() -> People:
+def held() -> set[int]:
     """Everyone whose data must be kept."""
-    named = Customer.objects.exclude(legal_hold="")
-    return Customer.objects.filter(Q(pk__in=named.values("pk")) | Q(pk__in=proven_guests(named).values("pk")))
+    named = set(Customer.objects.exclude(legal_hold="").values_list("pk", flat=True))
+    return named | set(proven_guests(Customer.objects.filter(pk__in=named)).values_list("pk", flat=True))
 
 
 def is_held(customer_id: int) -> bool:
     found = Customer.objects.filter(pk=customer_id, erasing_since=None).values_list("legal_hold", "is_guest")
     reason, is_guest = found.first() or ("", False)
-    return bool(reason) or (is_guest and held().filter(pk=customer_id).exists())
+    return bool(reason) or (is_guest and customer_id in held())
 
 
 def _orders(people: People) -> QuerySet[Order]:

@@ -1,3 +1,3 @@
-from privacy.admin import people, records, requests
+from privacy.admin import audit_log, people, records, requests
 
-__all__ = ["people", "records", "requests"]
+__all__ = ["audit_log", "people", "records", "requests"]

@@ -18,13 +18,15 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from chat.console import people
+from customers import shown_once
 from customers.admin_bases import ReadOnly
 from customers.identity import CustomerGone
-from privacy import erasure, inventory, register
+from customers.models import Customer
+from privacy import erasure, holds, inventory, linked_guests, register
 from privacy.admin.forms import EraseForm, HoldForm, IdentityForm
 from privacy.export import links
 from privacy.models import DataRequest, Erasure, Person
-from shop import contacts
+from shop import contacts, identities
 
 Step = Callable[[HttpRequest, Person], HttpResponse]
 
@@ -77,19 +79,15 @@ class PersonAdmin(ReadOnly):
         return redirect("admin:privacy_erasure_change", get_object_or_404(Erasure, customer_number=pk).pk)
 
     def overview(self, request: HttpRequest, person: Person) -> HttpResponse:
-        requests = person.data_requests.order_by("-pk")
-        return self.page(request, person, "person", _("What we hold"), requests=requests, lines=_lines(person))
+        context = {"requests": person.data_requests.order_by("-pk"), "lines": _lines(person)}
+        return self.page(request, person, "person", _("What we hold"), links=linked_guests.of(person), **context)
 
     def export(self, request: HttpRequest, person: Person) -> HttpResponse:
-        form = IdentityForm(_posted(request), initial=_checked_before(person, DataRequest.Kind.ACCESS))
-        if not form.is_valid():
-            return self.page(request, person, "export_link", _("Export"), form=form)
-        with transaction.atomic():
-            entry = register.receive(person, DataRequest.Kind.ACCESS, **form.cleaned_data, actor=request.user)
-            link, expires_at = links.issue(person, actor=request.user)
-            register.fulfil(entry, actor=request.user)
-        link = settings.PUBLIC_URL + link if settings.PUBLIC_URL else request.build_absolute_uri(link)
-        return self.page(request, person, "export_link", _("Export"), link=link, expires_at=expires_at)
+        form = IdentityForm(_posted(request), customer=person, initial=_checked_before(person, DataRequest.Kind.ACCESS))
+        if form.is_valid():
+            return shown_once.make(request, lambda: _export_link(request, person, form))
+        context = {"form": form, "links": form.links, "hours": settings.EXPORT_LINK_HOURS}
+        return self.page(request, person, "export_link", _("Export"), **context, **shown_once.context(request))
 
     def erase(self, request: HttpRequest, person: Person) -> HttpResponse:
         form = EraseForm(_posted(request), customer=person, initial=_checked_before(person, DataRequest.Kind.ERASURE))
@@ -98,26 +96,42 @@ class PersonAdmin(ReadOnly):
                 with transaction.atomic():
                     check = form.cleaned_data["identity_check"]
                     register.receive(person, DataRequest.Kind.ERASURE, identity_check=check, actor=request.user)
-                    return redirect("admin:privacy_erasure_change", erasure.begin(person, actor=request.user).pk)
+                    receipt = erasure.begin(person, actor=request.user, guests=form.chosen_guests())
+                    return redirect("admin:privacy_erasure_change", receipt.pk)
             except erasure.LegalHold:
                 person.refresh_from_db()
-        unfinished = {
+        context = {
             "open_tickets": person.tickets.filter(status="open").count(),
             "open_orders": person.orders.filter(status__in=["pending", "shipped"]).count(),
+            "lines": _lines(person),
         }
-        return self.page(request, person, "erase", _("Erase"), form=form, lines=_lines(person), **unfinished)
+        return self.page(request, person, "erase", _("Erase"), form=form, links=form.links, **context)
 
     def hold(self, request: HttpRequest, person: Person) -> HttpResponse:
         form = HoldForm(_posted(request))
-        lifting = "lift" in request.POST
-        if not lifting and not form.is_valid():
-            return self.page(request, person, "hold", _("Legal hold"), form=form)
-        register.set_hold(person, "" if lifting else form.cleaned_data["reason"], actor=request.user)
+        if "lift" in request.POST:
+            if person.legal_hold:
+                holds.lift(person, actor=request.user)
+        elif form.is_valid():
+            holds.place(person, form.cleaned_data["reason"], actor=request.user)
+        else:
+            return self.page(request, person, "hold", _("Legal hold"), form=form, copies=person.held_records.count())
         return redirect("admin:privacy_person_change", person.pk)
 
     def page(self, request: HttpRequest, person: Person, template: str, title: str, **context: Any) -> HttpResponse:
+        unclaimed = identities.unclaimed(Customer.objects.filter(pk=person.pk))[:20]
         context |= {"person": person, "title": title, "opts": self.opts}
+        context |= {"held": identities.is_held(person.pk), "unclaimed": unclaimed}
         return TemplateResponse(request, f"privacy/{template}.html", self.admin_site.each_context(request) | context)
+
+
+@transaction.atomic
+def _export_link(request: HttpRequest, person: Person, form: IdentityForm) -> str:
+    check = form.cleaned_data["identity_check"]
+    entry = register.receive(person, DataRequest.Kind.ACCESS, identity_check=check, actor=request.user)
+    link = links.issue(person, form.chosen_guests(), actor=request.user)
+    register.fulfil(entry, actor=request.user)
+    return settings.PUBLIC_URL + link if settings.PUBLIC_URL else request.build_absolute_uri(link)
 
 
 def _posted(request: HttpRequest) -> Any:

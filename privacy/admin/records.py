@@ -1,9 +1,10 @@
-"""Erasure receipts, retention periods and the audit log."""
+"""Erasure receipts and retention periods."""
 
 from typing import Any
 
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
+from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
@@ -11,37 +12,45 @@ from unfold.decorators import display
 
 from customers import audit
 from customers.admin_bases import FixedRows, ReadOnly
-from customers.models import AuditEvent
 from jobs.models import Job
-from privacy import erasure, inventory, retention, sweeping
+from privacy import erasure, inventory, receipts, retention
+from privacy.admin.audit_log import actor_in_words
 from privacy.models import Erasure, RetentionPeriod
 
 
 @admin.register(Erasure)
 class ErasureAdmin(ReadOnly):
-    list_display = ["id", "customer_number", "requested_at", "ordered_by", "progress"]
+    list_display = ["id", "customer_number", "requested_at", "officer", "progress"]
     search_fields = ["id"]
 
     @display(description=_("status"), label={"done": "success", "running": "warning"})
     def progress(self, receipt: Erasure) -> tuple[str, Any]:
-        return receipt.status, _("Verified") if receipt.finished_at else _("Under way")
+        return receipt.status, _("Erased") if receipt.finished_at else _("Under way")
+
+    @display(description=_("ordered by"), ordering="ordered_by")
+    def officer(self, receipt: Erasure) -> str:
+        return actor_in_words(receipt.ordered_by)
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **options: Any) -> HttpResponse:
         if not self.has_view_permission(request):
             raise PermissionDenied
         if (receipt := self.get_object(request, object_id)) is None:
             raise Http404
-        work = Job.objects.filter(kind=erasure.erase.name, ref=str(receipt.pk)).first()
+        job = Q(kind=erasure.WIPE) if receipt.verified else Q(kind=erasure.ERASE, ref=str(receipt.pk))
+        work = None if receipt.finished_at else Job.objects.filter(job).first()
         context = {
             "title": _("Erasure receipt"),
             "opts": self.opts,
             "receipt": receipt,
+            "ordered_by": actor_in_words(receipt.ordered_by),
             "lines": list(inventory.describe(receipt.counts)),
-            "checks": [sweeping.CHECKS[name] for name in receipt.verified],
+            "checks": [receipts.CHECKS[name] for name in receipt.verified],
+            "not_checked": [receipts.NOT_CHECKED[name] for name in receipts.not_checked(receipt)],
+            "left_out": [(receipts.LEFT_OUT[name], count) for name, count in receipt.left_out.items() if count],
             "work": work,
         }
         response = TemplateResponse(request, "privacy/receipt.html", self.admin_site.each_context(request) | context)
-        if work and not work.parked:
+        if not receipt.finished_at and not (work and work.parked):
             response["Refresh"] = "2"
         return response
 
@@ -59,16 +68,3 @@ class RetentionPeriodAdmin(FixedRows):
     def save_model(self, request: HttpRequest, obj: RetentionPeriod, form: Any, change: bool) -> None:
         obj.save()
         audit.record("retention.changed", actor=request.user, kind=obj.kind, was=form.initial["days"], days=obj.days)
-
-
-@admin.register(AuditEvent)
-class AuditEventAdmin(ReadOnly):
-    list_display = ["at", "action", "actor", "customer_number", "target", "summary"]
-    list_filter = ["action", "at"]
-    search_fields = ["actor", "action", "target"]
-    ordering = ["-pk"]
-    show_full_result_count = False
-
-    @display(description=_("details"))
-    def summary(self, event: AuditEvent) -> str:
-        return ", ".join(f"{name}: {value}" for name, value in event.details.items())

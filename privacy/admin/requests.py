@@ -3,7 +3,7 @@
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import F, QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
@@ -18,6 +18,7 @@ from chat.console import people
 from customers.models import Customer
 from privacy import register
 from privacy.models import DataRequest
+from shop import identities
 
 Outcome = DataRequest.Outcome
 
@@ -33,6 +34,11 @@ class RequestForm(forms.ModelForm):
     def clean_who(self) -> str:
         if who := self.cleaned_data["who"]:
             found = list(people.identified_by(who).filter(erasing_since=None)[:2])
+            if not found and (near := people.find(who).filter(erasing_since=None)[:5]):
+                names = ", ".join(f"{each.external_id} {each.name}".strip() for each in near)
+                raise forms.ValidationError(
+                    _("Type the whole customer id. These are close: %(names)s") % {"names": names}
+                )
             if not found:
                 raise forms.ValidationError(_("Nobody matches that."))
             exact = Customer.objects.filter(external_id=who, erasing_since=None).first()
@@ -47,6 +53,8 @@ class RequestForm(forms.ModelForm):
             raise forms.ValidationError(_("This person is being erased. Try again when that has finished."))
         if data.get("due_on") and data.get("received_on") and data["due_on"] < data["received_on"]:
             self.add_error("due_on", _("This is before the request was received."))
+        if data.get("outcome") == Outcome.ERASED:
+            self.add_error("outcome", _("Erase the person from their page. That closes this request."))
         if data.get("outcome") == Outcome.REFUSED and not data.get("refusal_reason"):
             self.add_error("refusal_reason", _("A refusal needs a reason."))
         if data.get("outcome") == Outcome.FULFILLED and customer:
@@ -99,11 +107,15 @@ class DataRequestAdmin(ModelAdmin):
 
     def save_model(self, request: HttpRequest, obj: DataRequest, form: Any, change: bool) -> None:
         register.save(obj, actor=request.user)
+        objected = obj.kind == DataRequest.Kind.OBJECTION and obj.outcome == Outcome.FULFILLED
+        if objected and obj.customer_id and identities.is_held(obj.customer_id):
+            said = _("Memory is off, and what was learnt is hidden. Because of the legal hold, a copy is kept.")
+            self.message_user(request, said, messages.WARNING)
 
     @display(description=_("person"))
     def person(self, entry: DataRequest) -> str:
         if entry.customer is None:
-            return str(_("erased") if entry.erasure_id else _("nobody on file"))
+            return str(_("erased") if entry.customer_erased else _("nobody on file"))
         address = reverse("admin:privacy_person_change", args=[entry.customer_id])
         return format_html('<a class="rg-link" href="{}">{}</a>', address, entry.customer.external_id)
 
@@ -113,7 +125,14 @@ class DataRequestAdmin(ModelAdmin):
 
     @display(
         description=_("outcome"),
-        label={"overdue": "danger", "open": "warning", "fulfilled": "success", "refused": "", "withdrawn": ""},
+        label={
+            "overdue": "danger",
+            "open": "warning",
+            "fulfilled": "success",
+            "refused": "",
+            "withdrawn": "",
+            "erased": "",
+        },
     )
     def standing(self, entry: DataRequest) -> tuple[str, Any]:
         return ("overdue", _("Overdue")) if entry.overdue else (entry.outcome, entry.get_outcome_display())

@@ -1,6 +1,6 @@
 """The export as one JSON document: the data, and what the law says that a person must be told about it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -8,27 +8,42 @@ from django.conf import settings
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
+from chat.console.models import Note
 from customers.models import AuditEvent, Customer
 from customers.vault import references
 from privacy import inventory, retention
-from privacy.export.collecting import rows_of
+from privacy.export.collecting import Row, rows_of
+from privacy.models import DataRequest, HeldRecord
 
 Document = dict[str, Any]
+STAFF_ONLY = (Note, HeldRecord)
 
 
-def build(customer: Customer) -> Document:
-    data = {holding.label: rows_of(holding, customer.pk) for holding in inventory.holdings()}
-    events = AuditEvent.objects.filter(customer_number=customer.pk).order_by("pk")
+def build(customer: Customer, guests: Sequence[Customer] = (), *, through_staff: bool) -> Document:
+    """What a customer downloads by themselves leaves out what only staff may release."""
+    people = [customer, *guests]
+    data: dict[str, list[Row]] = {}
+    for person in people:
+        restore = references.restorer(person)
+        for holding in inventory.holdings():
+            if through_staff or holding.model not in STAFF_ONLY:
+                data.setdefault(holding.label, []).extend(_restored(rows_of(holding, person.pk), restore))
+    if not through_staff:
+        for request in data[DataRequest._meta.label_lower]:
+            del request["note"]
+    events = AuditEvent.objects.filter(customer_number__in=[person.pk for person in people]).order_by("pk")
     with translation.override(language_of(customer)):
         return {
             "customer_id": customer.external_id,
+            "guest_ids": [guest.external_id for guest in guests],
             "exported_at": timezone.now(),
+            "not_included": [] if through_staff else [_not_included()],
             "purposes": _purposes(),
             "sources": _sources(),
             "recipients": _recipients(),
             "retention": [{"data": str(period), "days": period.days} for period in retention.periods()],
             "rights": _rights(),
-            "data": _restored(data, references.restorer(customer)),
+            "data": data,
             "audit": list(events.exclude(action__startswith="hold.").values("at", "action")),
         }
 
@@ -45,6 +60,14 @@ def _restored(value: Any, restore: Callable[[str], str]) -> Any:
     if isinstance(value, list):
         return [_restored(item, restore) for item in value]
     return restore(value) if isinstance(value, str) else value
+
+
+def _not_included() -> str:
+    """The same for everybody, so that it does not tell whether there is a note or a hold."""
+    return _(
+        "This download leaves out our staff's private notes, anything kept for legal reasons, and chats that you had "
+        "without signing in. To get those too, ask for a person in the chat and request a full copy of your data."
+    )
 
 
 def _purposes() -> list[str]:

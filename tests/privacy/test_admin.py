@@ -1,10 +1,10 @@
 from datetime import timedelta
 
 import pytest
+from django.db import connection
 from django.utils import timezone
 
 from chat.console import people
-from customers import audit
 from customers.models import AuditEvent, Customer
 from customers.vault import crypto
 from memory import editing
@@ -63,7 +63,7 @@ def test_erasing_needs_an_identity_check_and_the_typed_id(person, officer, settl
     assert "is being removed" in answer.text
     settle()
     receipt = officer.get(f"{PEOPLE}{person.pk}/change/", follow=True).text
-    assert "that was verified" in receipt
+    assert "has been erased" in receipt
     assert "quokka" not in receipt
     assert DataRequest.objects.values_list("outcome", "identity_check").get() == ("fulfilled", "order")
 
@@ -77,8 +77,12 @@ def test_a_hold_is_shown_in_place_of_erasing_until_it_is_lifted(person, officer)
     assert officer.post(f"{page}/erase/", confirmed).status_code == 302
 
 
-def test_exporting_gives_a_link_and_an_entry_in_the_register(person, officer, client):
-    link = officer.post(f"{PEOPLE}{person.pk}/export/", {"identity_check": "contact"}).context["link"]
+def test_exporting_gives_one_link_and_one_entry_however_often_the_page_is_reloaded(person, officer, client):
+    page = f"{PEOPLE}{person.pk}/export/"
+    form = {"identity_check": "contact", "mark": officer.get(page).context["form"]["mark"].value()}
+    link = officer.post(page, form, follow=True).context["secret"]
+    for again in (officer.get(f"{page}?made"), officer.post(page, form, follow=True)):
+        assert "still works" in again.text
     assert client.get(link)["Content-Type"] == "application/zip"
     assert DataRequest.objects.values_list("kind", "outcome").get() == ("access", "fulfilled")
     assert AuditEvent.objects.get(action="export.link_issued").actor == f"staff:{officer.user.username}"
@@ -102,18 +106,30 @@ def decide(officer, **fields):
     return set(answer.context["adminform"].form.errors) if answer.status_code == 200 else answer.status_code
 
 
-def test_a_request_is_due_from_the_day_it_arrived_and_its_note_is_masked(person, officer):
-    enter(officer, who=PHONE, received_on=timezone.localdate() - timedelta(days=31), note="Call 415-555-0132")
+def test_a_request_is_due_from_the_day_it_arrived(person, officer):
+    enter(officer, who=PHONE, received_on=timezone.localdate() - timedelta(days=31))
     entry = DataRequest.objects.get()
     assert (entry.customer, entry.overdue) == (person, True)
-    assert entry.note.startswith("Call [PHONE:")
     assert list(officer.get(REQUESTS, {"overdue": "yes"}).context["cl"].result_list) == [entry]
 
 
 def test_a_request_from_a_stranger_can_be_recorded_but_not_pinned_on_anyone(officer):
     assert "Nobody matches" in enter(officer, who="nobody").text
-    enter(officer, note="From ada@example.com")
-    assert DataRequest.objects.get().note == "From [EMAIL]"
+    enter(officer)
+    assert DataRequest.objects.get().customer is None
+
+
+def test_a_request_is_never_pinned_on_a_partial_match(person, officer):
+    assert "These are close: id-quokka" in enter(officer, who="quok").text
+
+
+def test_a_note_is_encrypted_and_readable_but_keeps_no_secret(officer):
+    enter(officer, note="Reply to ada@example.com. Her card is 4111 1111 1111 1111")
+    page = officer.get(f"{REQUESTS}{DataRequest.objects.get().pk}/change/").text
+    assert "Reply to ada@example.com. Her card is [CARD]" in page
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT note FROM privacy_datarequest")
+        assert "example.com" not in cursor.fetchone()[0]
 
 
 def test_closing_needs_a_reason_or_a_check_and_is_final(person, officer):
@@ -136,14 +152,3 @@ def test_changing_a_retention_period_is_audited(officer):
         "was": 730,
         "days": 90,
     }
-
-
-def test_not_even_an_administrator_can_alter_the_audit_log(staff):
-    event, boss, log = (
-        audit.record("value.revealed", customer=7),
-        staff("administrator"),
-        "/admin/customers/auditevent/",
-    )
-    assert "value.revealed" in boss.get(log, {"customer_number": 7}).text
-    for page in ("add", f"{event.pk}/change", f"{event.pk}/delete"):
-        assert boss.post(f"{log}{page}/", {"post": "yes", "action": "x"}).status_code == 403

@@ -14,17 +14,17 @@ from customers.holdings import registry
 from customers.models import AuditEvent, Customer
 from customers.vault import ledger
 from jobs.models import Job
-from privacy import erasure, register, sweeping
+from privacy import erasure, holds, register, sweeping
 from privacy.export import links
 from privacy.models import DataRequest, Erasure, Person
 from sessions_app import hot, messages
 from sessions_app.models import Message
 from shop.models import Order, Ticket
-from tests.privacy.conftest import PHONE, everything_stored
+from tests.privacy.conftest import PHONE, everything_stored, on_disk
 
 
 def test_erasure_leaves_anonymous_orders_and_nothing_else(person, api, settle, client):
-    link, _ = links.issue(person, actor=None)
+    link = links.issue(person, actor=None)
     settle()
     assert "quokka" in everything_stored()
 
@@ -73,7 +73,7 @@ def test_only_compliance_erases(person, api, role):
 
 
 def test_a_legal_hold_blocks_it_and_says_why(person, api):
-    register.set_hold(person, "Chargeback dispute", actor=None)
+    holds.place(person, "Chargeback dispute", actor=None)
     answer = api("compliance").delete("/api/v1/customers/id-quokka")
     assert answer.status_code == 409
     assert "Chargeback dispute" in answer.json()["detail"]
@@ -103,8 +103,8 @@ def test_it_resumes_after_a_crash(person, settle, monkeypatch, crash_at):
     cache.set(key, "quokka")
     remove = sweeping._remove
 
-    def remove_then_crash(holding, customer_id):
-        remove(holding, customer_id)
+    def remove_then_crash(holding, customer_ids):
+        remove(holding, customer_ids)
         assert holding.label != crash_at
 
     receipt = erasure.begin(person, actor=None)
@@ -125,7 +125,7 @@ def test_the_scan_finds_a_table_that_nobody_declared(person, monkeypatch):
     monkeypatch.delitem(registry.holdings, Ticket)
     receipt = erasure.begin(person, actor=None)
     with pytest.raises(sweeping.Incomplete, match=r"shop\.ticket\.customer, shop\.ticket\.session_id"):
-        erasure.erase.run(str(receipt.pk))
+        erasure.remove(str(receipt.pk))
     assert Erasure.objects.get().finished_at is None
 
 
@@ -184,14 +184,21 @@ def test_a_customers_request_waits_for_staff_and_is_closed_by_the_erasure(person
     assert (entry.outcome, entry.customer, entry.erasure) == ("fulfilled", None, receipt)
 
 
-@pytest.mark.django_db(transaction=True)
-def test_no_bytes_stay_in_the_embedded_databases_files(person, settle):
-    def on_disk():
-        return any(b"quokka" in file.read_bytes() for file in settings.DATA_DIR.glob("*.sqlite3*"))
-
-    embedded = connection.vendor == "sqlite"
-    assert on_disk() == embedded
+def test_their_other_requests_are_closed_and_marked_erased(person, settle, staff):
+    register.fulfil(register.receive(person, "access", identity_check="order", actor=None), actor=None)
+    register.receive(person, "correction", identity_check="order", actor=None)
     erasure.begin(person, actor=None)
     settle()
-    assert not on_disk()
-    assert ("database_file" in Erasure.objects.get().verified) == embedded
+    assert list(DataRequest.objects.order_by("pk").values_list("outcome", flat=True)) == ["fulfilled", "erased"]
+    assert "nobody on file" not in staff("compliance").get("/admin/privacy/datarequest/").text
+
+
+@pytest.mark.django_db(transaction=True)
+def test_no_bytes_stay_in_the_embedded_databases_files(person, plant, settle):
+    embedded, other = connection.vendor == "sqlite", plant("wombat")
+    assert on_disk("quokka", settings.DATA_DIR) == embedded
+    for each in (person, other):
+        erasure.begin(each, actor=None)
+    settle()
+    assert not on_disk("quokka", settings.DATA_DIR)
+    assert [("database_file" in receipt.verified) for receipt in Erasure.objects.all()] == [embedded] * 2

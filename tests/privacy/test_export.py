@@ -1,7 +1,7 @@
 import csv
 import io
 import json
-import zipfile
+import re
 from datetime import timedelta
 
 import pytest
@@ -14,17 +14,11 @@ from customers.models import AuditEvent, Customer
 from memory import editing
 from privacy import api as views
 from privacy.export import archive, links
-from privacy.models import ExportLink
+from privacy.models import DataRequest, ExportLink
 from sessions_app import messages
-from tests.privacy.conftest import PHONE
+from tests.privacy.conftest import PHONE, unzip
 
 EXPORT = "/api/v1/customers/id-quokka/export"
-
-
-def unzip(response):
-    assert response["Content-Type"] == "application/zip"
-    with zipfile.ZipFile(io.BytesIO(response.content)) as files:
-        return {name: files.read(name).decode() for name in files.namelist()}
 
 
 def test_the_export_has_the_persons_own_words_and_nobody_elses(person, plant, api):
@@ -38,22 +32,36 @@ def test_the_export_has_the_persons_own_words_and_nobody_elses(person, plant, ap
     assert AuditEvent.objects.filter(action="export.downloaded", customer_number=person.pk).count() == 1
 
 
-def test_it_has_masked_memories_their_sources_and_history_and_staff_notes(person, api, settle):
+def test_it_has_masked_memories_their_sources_and_history(person, api, settle):
     session = person.sessions.get()
     messages.append(session, "customer", "My favourite colour is teal now")
     settle()
     editing.mask(person.memories.get(key__contains="colo"), None)
-    Note.objects.create(session=session, text="Was very patient")
 
     files = unzip(api(person).get(f"{EXPORT}.zip"))
     data = json.loads(files["data.json"])["data"]
     assert ("teal", "masked") in [(row["value"], row["status"]) for row in data["memory.usermemory"]]
     assert "quokka" in [row["value"] for row in data["memory.pastvalue"]]
     assert "vector" not in data["memory.usermemory"][0]
-    records = files["index.html"].partition("What was said")[0]
-    assert "My favourite colour is teal now" in records
-    assert "<dd>teal</dd>" in records.partition("All records")[0]
-    assert "Was very patient" in records
+    assert "<dd>teal<q>My favourite colour is teal now</q></dd>" in files["index.html"]
+
+
+def test_private_notes_are_only_in_an_export_by_staff(person, api):
+    Note.objects.create(session=person.sessions.get(), text="Was very patient")
+    DataRequest.objects.create(customer=person, kind="access", note="Sounded doubtful")
+    own, full = ("".join(unzip(api(who).get(f"{EXPORT}.zip")).values()) for who in (person, "compliance"))
+    for note in ("Was very patient", "Sounded doubtful"):
+        assert (note in own, note in full) == (False, True)
+    assert ("request a full copy" in own, "request a full copy" in full) == (True, False)
+
+
+def test_the_page_starts_with_memories_chats_and_orders_all_in_its_language(person, api, make_chat, settle):
+    make_chat(person).say("我要人工客服")
+    settle()
+    page = unzip(api(person).get(f"{EXPORT}.zip"))["index.html"]
+    assert re.findall("<h2>(.*)</h2>", page)[:3] == ["我们记住的信息", "您的对话", "订单"]
+    labels = re.findall("<(?:dt|h2|summary|li)>([^<]*)", page)
+    assert [label for label in labels if re.search("[a-z]{3}", label)] == []
 
 
 def test_it_names_the_services_that_really_receive_data(person, api, settings):
@@ -96,9 +104,9 @@ def test_a_cell_is_never_a_formula_and_loses_nothing(text):
 
 
 def test_a_link_works_until_it_expires_or_is_replaced(person, client):
-    first, _ = links.issue(person, actor=None)
+    first = links.issue(person, actor=None)
     assert "index.html" in unzip(client.get(first))
-    second, _ = links.issue(person, actor=None)
+    second = links.issue(person, actor=None)
     assert [client.get(link).status_code for link in (first, second, second + "x")] == [410, 200, 410]
     ExportLink.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
     assert client.get(second).status_code == 410

@@ -1,6 +1,3 @@
-from datetime import timedelta
-
-import pytest
 from django.utils import timezone
 
 from chat.portal import signing_in
@@ -8,26 +5,11 @@ from config.celery import SCHEDULE
 from customers import identity
 from customers.models import AuditEvent, Customer
 from customers.vault.models import VaultEntry
-from privacy import register, retention, tasks
+from privacy import holds, register, retention
 from privacy.models import DataRequest, RetentionPeriod
-from sessions_app import lifecycle
-from sessions_app.models import Message, Session
-from shop.models import Ticket
+from sessions_app.models import Message
+from shop.models import GuestAccess, Ticket
 from tests.privacy.conftest import everything_stored
-
-
-@pytest.fixture
-def days_pass(monkeypatch, settle):
-    def wait(days):
-        for session in Session.objects.all():
-            lifecycle.close_session(session)
-        settle()
-        later = timezone.now() + timedelta(days=days)
-        monkeypatch.setattr(timezone, "now", lambda: later)
-        tasks.schedule_retention()
-        settle()
-
-    return wait
 
 
 def test_chats_go_on_schedule_with_the_values_that_only_they_mention(person, days_pass):
@@ -56,11 +38,19 @@ def test_an_empty_period_keeps_for_good(person, days_pass):
 
 def test_a_legal_hold_pauses_retention_for_that_person_alone(person, plant, days_pass):
     plant("wombat")
-    register.set_hold(person, "Court order", actor=None)
+    holds.place(person, "Court order", actor=None)
     days_pass(2000)
     assert set(Message.objects.values_list("customer", flat=True)) == {person.pk}
     assert VaultEntry.objects.filter(customer=person).count() == 2
     assert AuditEvent.objects.filter(action="hold.placed").exists()
+
+
+def test_a_hold_keeps_the_guest_who_proved_the_persons_order(person, days_pass):
+    guest, _ = identity.new_guest(), identity.new_guest()
+    GuestAccess.objects.create(customer=guest, order=person.orders.get())
+    holds.place(person, "Court order", actor=None)
+    days_pass(31)
+    assert set(Customer.objects.all()) == {person, guest}
 
 
 def test_a_guest_goes_entirely_unless_staff_still_owe_an_answer(person, days_pass):

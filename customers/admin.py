@@ -228,7 +228,7 @@ class RoleAdmin(auth_admin.GroupAdmin, ModelAdmin):
         before = set(group.permissions.values_list("codename", flat=True))
         super().save_related(request, form, formsets, change)
         after = set(group.permissions.values_list("codename", flat=True))
-        rights = {"granted": sorted(after - before), "withdrawn": sorted(before - after)}
+        rights: dict[str, Any] = {"granted": sorted(after - before), "withdrawn": sorted(before - after)}
         audit.record("role.saved", actor=request.user, target=group, name=group.name, **rights)
 
     def delete_model(self, request: HttpRequest, obj: Group) -> None:

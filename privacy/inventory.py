@@ -4,11 +4,33 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from django.apps import apps
-from django.utils.functional import Promise
+from django.db.models import Model
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
+from chat.console.models import Note
 from customers.holdings import Holding, registry
+from customers.models import Customer
+from customers.vault.models import VaultEntry
+from memory.models import MemoryCandidate, MemorySummary, PastValue, UserMemory
+from privacy.models import DataRequest, HeldRecord
+from sessions_app.models import EmailAddress, Message, Photo, Session
+from shop.models import Order, Ticket
+
+# What a person would recognise, the most telling first. The other tables are the product's working data.
+MAIN: list[type[Model]] = [UserMemory, Session, Message, Photo, Order, Ticket]
+OTHER: list[type[Model]] = [
+    Customer,
+    VaultEntry,
+    EmailAddress,
+    PastValue,
+    MemoryCandidate,
+    MemorySummary,
+    Note,
+    DataRequest,
+    HeldRecord,
+]
+READABLE = MAIN + OTHER
 
 
 @dataclass(frozen=True)
@@ -33,14 +55,10 @@ def count(*customer_ids: int) -> dict[str, int]:
 
 
 def describe(counts: dict[str, int]) -> Iterator[Line]:
-    """Tables with no translated name are the product's working data, and share the last line."""
-    technical = 0
-    for holding in holdings():
-        if holding.label not in counts:
-            continue
-        if isinstance(holding.model._meta.verbose_name, Promise):
+    for model in READABLE:
+        holding = registry.holdings[model]
+        if holding.label in counts:
             yield Line(title(holding), counts[holding.label], bool(holding.anonymise))
-        else:
-            technical += counts[holding.label]
-    if technical:
+    named = {model._meta.label_lower for model in READABLE}
+    if technical := sum(number for label, number in counts.items() if label not in named):
         yield Line(_("Technical records"), technical, anonymised=False)

@@ -63,14 +63,22 @@ def _file_to_ourselves(writer: sqlite3.Connection, checkpointer: sqlite3.Connect
     for _ in _attempts():
         _checkpoint(checkpointer, "PASSIVE")  # most of the copying, before anybody has to wait
         if _begin(writer):
-            # A reader that began earlier holds the rest back, usually for a moment only.
-            if any(_checkpoint(checkpointer, "PASSIVE") or time.sleep(STEP_SECONDS / 10) for _ in range(10)):
+            if _log_copied(checkpointer):
                 break
             writer.execute("ROLLBACK")
     yield
     # Any write makes the other connections drop their cached pages, which they could otherwise write back.
     writer.execute(f"PRAGMA user_version = {writer.execute('PRAGMA user_version').fetchone()[0]}")
     writer.execute("COMMIT")
+
+
+def _log_copied(checkpointer: sqlite3.Connection) -> bool:
+    """A reader that began earlier holds the end of the log back, usually for a moment only."""
+    for _ in range(10):
+        if _checkpoint(checkpointer, "PASSIVE"):
+            return True
+        time.sleep(STEP_SECONDS / 10)
+    return False
 
 
 def _attempts() -> Iterator[None]:

@@ -131,7 +131,7 @@ def _entries(customer: Customer, values: list[Value]) -> list[VaultEntry]:
     letters = {digest: _letters(customer, digest) for digest in digests.values()}
     vault = VaultEntry.objects.filter(customer=customer).alias(start=Left("code", _SHORTEST_CODE))
     near = Q(digest__in=letters) | Q(start__in={each[:_SHORTEST_CODE] for each in letters.values()})
-    stored = list(vault.filter(near).only("kind", "code", "digest", "from_shop").order_by("-pk"))
+    stored: list[VaultEntry] = list(vault.filter(near).only("kind", "code", "digest", "from_shop").order_by("-pk"))
     entries, taken = {entry.digest: entry for entry in stored}, {entry.code for entry in stored}
     for kind, value in values:
         if (digest := digests[kind, value]) not in entries:

@@ -148,13 +148,13 @@ def _look_names_up(events: Iterable[Any]) -> None:
     def actors(kind: str) -> set[str]:
         return {event.actor.rpartition(":")[2] for event in events if event.actor.startswith(f"{kind}:")}
 
-    names = {}
+    names: dict[str, str] = {}
     for user in User.objects.filter(Q(pk__in=targets("auth.user")) | Q(username__in=actors("staff"))):
         name = f"{user.get_full_name()} ({user.username})" if user.get_full_name() else user.username
         names |= {f"auth.user:{user.pk}": name, f"staff:{user.username}": name}
     for token in Token.objects.filter(pk__in=targets("customers.token") | actors("token")):
         names[f"customers.token:{token.pk}"] = f"#{token.pk} {token.label}".strip()
-    for pk, number in Order.objects.filter(pk__in=targets("shop.order")).values_list("pk", "number"):
+    for pk, number in Order.objects.filter(pk__in=targets("shop.order"), anonymised=False).values_list("pk", "number"):
         names[f"shop.order:{pk}"] = f"#{number}"
     for customer in Customer.objects.filter(pk__in={event.customer_number for event in events}, erasing_since=None):
         names[f"customers.customer:{customer.pk}"] = f"{customer.external_id} {customer.name}".strip()

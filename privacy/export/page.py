@@ -11,34 +11,19 @@ from django.utils.functional import Promise
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
-from chat.console.models import Note
 from customers.holdings import registry
-from customers.models import Customer
 from customers.vault.models import VaultEntry
 from memory import display
-from memory.models import MemoryCandidate, MemorySummary, PastValue, UserMemory
+from memory.models import MemoryCandidate, PastValue, UserMemory
 from privacy import inventory
 from privacy.audit_wording import VALUES
 from privacy.export.collecting import Row, fields_of
 from privacy.export.document import Document
-from privacy.models import DataRequest, HeldRecord
-from sessions_app.models import EmailAddress, Message, Photo
+from privacy.models import HeldRecord
+from sessions_app.models import Message, Photo
 from shop.models import Order, Ticket
 
 Record = list[tuple[str, str]]
-
-# Shown under "Other records". The remaining tables are the product's working data, left to the JSON and CSV files.
-OTHER_RECORDS: list[type[Model]] = [
-    Customer,
-    VaultEntry,
-    EmailAddress,
-    PastValue,
-    MemoryCandidate,
-    MemorySummary,
-    Note,
-    DataRequest,
-    HeldRecord,
-]
 
 
 @dataclass(frozen=True)
@@ -55,7 +40,7 @@ def render(document: Document, language: str) -> str:
         return Section(inventory.title(registry.holdings[model]), [_record(model, row) for row in rows(model)])
 
     quotes = {message["id"]: message["text"] for message in rows(Message)}
-    shown = sum(len(rows(model)) for model in (UserMemory, Message, Photo, Order, Ticket, *OTHER_RECORDS))
+    shown = sum(len(rows(model)) for model in inventory.READABLE)
     with translation.override(language):
         context = {
             "document": document,
@@ -63,7 +48,7 @@ def render(document: Document, language: str) -> str:
             "remembered": [(*_statement(row), quotes.get(row["source_message_id"])) for row in rows(UserMemory)],
             "chats": _chats(rows(Message), {photo["id"] for photo in rows(Photo)}),
             "business": [section(model) for model in (Order, Ticket) if rows(model)],
-            "others": [section(model) for model in OTHER_RECORDS if rows(model)],
+            "others": [section(model) for model in inventory.OTHER if rows(model)],
             "technical": sum(map(len, document["data"].values())) - shown,
         }
         return render_to_string("privacy/export.html", context)

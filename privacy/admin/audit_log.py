@@ -116,7 +116,7 @@ class AuditEventAdmin(ReadOnly):
         model = _model_of(event)
         fields = {field.name: field for field in model._meta.fields} if model else {}
         said = []
-        for key, value in event.details.items():
+        for key, value in sorted(event.details.items()):
             field = fields.get(key)
             label = DETAILS.get(key) or (field.verbose_name if field else _PERIODS.get(key, key))
             choices = dict(field.flatchoices) if field and field.choices else {}

@@ -40,7 +40,7 @@ def test_what_happens_to_a_staff_account_is_told_by_name_and_in_words(staff):
     assert told[:4] == [
         "administrator1 | Set the password of a staff account | - | Wen Li (wen) | -",
         "administrator1 | Changed a staff account | - | Wen Li (wen) | "
-        "changed: roles; roles: Support; may sign in: yes",
+        "may sign in: yes; changed: roles; roles: Support",
         "Wen Li (wen) | Signed in to the console | - | - | with two-step sign-in: no",
         "Wen Li (wen) | Signed out of the console | - | - | -",
     ]
@@ -54,7 +54,7 @@ def test_a_role_is_audited_with_the_rights_that_it_gains(staff):
     boss = staff("administrator")
     right = Group.objects.get(name="compliance").permissions.get(codename="erase_person")
     boss.post("/admin/auth/group/add/", {"name": "night", "permissions": right.pk})
-    assert lines(boss, action="role.saved")[0].endswith("name: night; rights given: erase_person")
+    assert lines(boss, action="role.saved")[0].endswith("rights given: erase_person; name: night")
 
 
 def test_a_password_typed_as_a_name_is_not_logged(staff):

@@ -39,10 +39,11 @@ def _order_numbers(customer: Customer, suspects: set[str]) -> set[str]:
     orders = Order.objects.order_by().annotate(
         bare_number=_compact("number"), bare_tracking=_compact("tracking_number")
     )
-    wanted = _theirs(customer) & (Q(bare_number__in=compact) | Q(bare_tracking__in=compact))
+    numbers = orders.values_list("bare_number", "bare_tracking")
+    found = numbers.filter(_theirs(customer), Q(bare_number__in=compact) | Q(bare_tracking__in=compact))
     if customer.is_guest:
-        wanted |= Q(number__in=suspects | compact)
-    return {number for pair in orders.filter(wanted).values_list("bare_number", "bare_tracking") for number in pair}
+        found = found.union(numbers.filter(number__in=suspects | compact))  # an OR would scan every order
+    return {number for pair in found for number in pair}
 
 
 def _compact(column: str) -> Func:

@@ -15,7 +15,8 @@ from language.pii.vocabulary import words
 _NAME = rf"(?:{words('passphrase')}|{words('password')})"
 _PHRASE = re.compile(words("passphrase"))
 _QUOTED = r"""(?P<quote>["'`])(?P<quoted>(?:(?!(?P=quote))[^\n\0]){1,128})(?P=quote)(?![A-Za-z])"""
-_VALUE = rf"(?:{_QUOTED}|(?P<value>[!-~]{{1,128}})|(?P<chinese>[一-鿿]{{2,20}}+(?:(?: [一-鿿]{{2,3}}+){{2,23}})?[A-Za-z0-9]{{0,20}}))"
+_CHINESE = r"[一-鿿]{2,20}+(?:(?: [一-鿿]{2,3}+){2,23})?[A-Za-z0-9]{0,20}"
+_VALUE = rf"(?:{_QUOTED}|(?P<value>[!-~]{{1,128}})|(?P<chinese>{_CHINESE}))"
 _LINK = rf"(?P<link>(?:(?:{words('becomes')}|{words('changed_from')}|'s|[:=,(-]) ?){{0,4}}+)\n?"
 _AFTER_NAME = re.compile(rf"{_NAME}(?: ?{words('password_owner')}){{0,2}}+ ?{_LINK}{_VALUE}")
 _NEXT_VALUE = re.compile(rf"[ ,]{{0,2}}(?P<link>{words('then_becomes')} ?:? ?){_VALUE}")

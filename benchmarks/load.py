@@ -1,10 +1,11 @@
 """A real server under load, from this process, on loopback.
 
-python -m benchmarks.load [streams] [crowd] [waiting] [memory] [--turns N]
+python -m benchmarks.load [streams] [crowd] [idle] [waiting] [memory] [--turns N]
 python -m config.services benchmarks.load ...      on PostgreSQL and Redis, with a separate worker
 """
 
 import argparse
+import os
 import re
 import resource
 import socket
@@ -97,8 +98,23 @@ def crowd() -> None:
         server.settle(600)
         lag = time.perf_counter() - ended
     print(f"50 customers at once, with no pause and no error: {len(times) / (ended - began):.1f} turns a second")
-    print(f"median {median(times):.0f} ms, p95 {quantiles(times, n=20)[-1]:.0f} ms; ", end="")
+    p95 = quantiles(times, n=20)[-1]
+    print(f"median {median(times):.0f} ms, p95 {p95:.0f} ms: {p95 / median(times):.2f} x; ", end="")
     print(f"background work ends {lag:.1f} s later")
+
+
+def idle() -> None:
+    def cpu_seconds(pid: int) -> float:
+        return sum(map(int, Path(f"/proc/{pid}/stat").read_text().split()[13:15])) / os.sysconf("SC_CLK_TCK")
+
+    with running() as server:
+        server.settle()
+        time.sleep(5)
+        processes = [server.web, *server.workers]
+        started = [cpu_seconds(each.pid) for each in processes]
+        time.sleep(20)
+        used = sum(cpu_seconds(each.pid) for each in processes) - sum(started)
+    print(f"the server starts in {started[0]:.1f} s of CPU; idle, it and its worker use {used / 20:.2%} of a core")
 
 
 def waiting() -> None:
@@ -133,10 +149,16 @@ def memory(turns: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["streams", "crowd", "waiting", "memory"])
+    parser.add_argument("parts", nargs="*", default=["streams", "crowd", "idle", "waiting", "memory"])
     parser.add_argument("--turns", type=int, default=20_000)
     options = parser.parse_args()
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
-    parts = {"streams": streams, "crowd": crowd, "waiting": waiting, "memory": lambda: memory(options.turns)}
+    parts = {
+        "streams": streams,
+        "crowd": crowd,
+        "idle": idle,
+        "waiting": waiting,
+        "memory": lambda: memory(options.turns),
+    }
     for part in options.parts:
         parts[part]()

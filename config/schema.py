@@ -5,6 +5,7 @@ ERRORS = {
     "401": "The token is missing, unknown, expired or revoked.",
     "403": "The token has the wrong role.",
     "404": "There is no such object, or it is another customer's.",
+    "408": "The request's body stalled.",
     "409": "The session has ended, or the customer was erased or is under a legal hold.",
     "413": "The request is too large.",
     "429": "Too many requests from this customer.",

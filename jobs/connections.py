@@ -1,7 +1,10 @@
 from django.db import connection
 
+from language import waiting
+
 
 def release() -> None:
-    """Gives this thread's pooled connection back before a wait. SQLite has no pool, and reopening it is slow."""
+    """Before a wait: lets the next request in, and gives a pooled connection back. Reopening SQLite would be slow."""
+    waiting.make_way()
     if connection.vendor == "postgresql" and not connection.in_atomic_block:
         connection.close()

@@ -17,7 +17,7 @@ from django.utils import timezone
 from kombu.exceptions import OperationalError
 from redis import RedisError
 
-from jobs import runner
+from jobs import redis_client, runner
 from jobs.models import Job, Queue
 
 BROKER_REST_SECONDS = 3
@@ -137,7 +137,7 @@ def run_here(row: Job) -> None:
 def send(row: Job) -> None:
     """Wakes a worker. If the broker is down the row stays, and the sweep sends it later."""
     global _broker_failed_at
-    if time.monotonic() - _broker_failed_at < BROKER_REST_SECONDS:
+    if redis_client.skipped() or time.monotonic() - _broker_failed_at < BROKER_REST_SECONDS:
         return
     try:
         with current_app.producer_or_acquire() as producer:

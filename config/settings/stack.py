@@ -2,11 +2,13 @@
 
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import environ
 import platformdirs
 from django.core.exceptions import ImproperlyConfigured
+
+from config.databases.postgresql import WatchedConnection
 
 from .environment import setting
 
@@ -32,12 +34,13 @@ if DATABASE_URL:
         )
     DATABASES = {"default": environ.Env.db_url_config(DATABASE_URL) | {"CONN_HEALTH_CHECKS": True}}
     DATABASES["default"].setdefault("OPTIONS", {}).update(
-        connect_timeout=5, pool={"min_size": 1, "max_size": DATABASE_POOL_SIZE, "timeout": 10}
+        connect_timeout=5,
+        pool={"min_size": 1, "max_size": DATABASE_POOL_SIZE, "timeout": 10, "connection_class": WatchedConnection},
     )
 else:
     DATABASES = {
         "default": {
-            "ENGINE": "django.db.backends.sqlite3",
+            "ENGINE": "config.databases.sqlite",
             "NAME": DATA_DIR / "regulars.sqlite3",
             "CONN_MAX_AGE": None,
             "OPTIONS": {
@@ -60,7 +63,12 @@ def _broker_url(cache_url: str) -> str:
     number = parts.path.strip("/") or "0"
     if parts.scheme not in ("redis", "rediss") or not number.isdigit():
         raise ImproperlyConfigured("REDIS_URL must look like redis://host:6379/0.")
-    return parts._replace(path=f"/{int(number) + 1}").geturl()
+    # Unlike the cache's client, Celery's accepts any certificate unless it is told otherwise.
+    tls = {"ssl_cert_reqs": "required", "ssl_check_hostname": "true"} if parts.scheme == "rediss" else {}
+    query = tls | dict(parse_qsl(parts.query))
+    if query.get("ssl_cert_reqs") == "none":
+        query["ssl_check_hostname"] = "false"
+    return parts._replace(path=f"/{int(number) + 1}", query=urlencode(query)).geturl()
 
 
 _LOCAL_CACHE = {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "KEY_FUNCTION": plain_key}
@@ -75,13 +83,14 @@ if REDIS_URL:
         "LOCATION": REDIS_URL,
         "KEY_FUNCTION": plain_key,
         "OPTIONS": {
+            "REDIS_CLIENT_CLASS": "jobs.redis_client.SkippableRedis",
             "SERIALIZER": "django_redis.serializers.json.JSONSerializer",
             "SOCKET_CONNECT_TIMEOUT": 0.5,
             "SOCKET_TIMEOUT": 1,
         },
     }
     CELERY_BROKER_URL = _broker_url(REDIS_URL)
-    CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 0.5, "socket_timeout": 5}
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 0.5, "socket_timeout": 2}
 else:
     CELERY_BROKER_URL = "memory://localhost/"
     CELERY_BROKER_TRANSPORT_OPTIONS = {"polling_interval": 0.05}

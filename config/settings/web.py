@@ -25,6 +25,7 @@ TRUSTED_PROXIES = setting(
 )
 WEB_THREADS = setting("WEB_THREADS", 200, "Requests that one web process handles at a time, streams not counted.")
 DATA_UPLOAD_MAX_MEMORY_SIZE = setting("REQUEST_BYTES", 10 * 1024 * 1024, "The largest request.")
+REQUEST_SILENCE_SECONDS = setting("REQUEST_SILENCE_SECONDS", 20.0, "How long a request's body may stall.")
 
 INSTALLED_APPS = [
     "unfold.apps.BasicAppConfig",
@@ -61,9 +62,11 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "config.middleware.refuse_unusable_requests",
     "config.middleware.content_security_policy",
-    "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
+    "config.middleware.straight_to_the_api",
+    "config.middleware.DatabaseOutage",
+    "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django_otp.middleware.OTPMiddleware",

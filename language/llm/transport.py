@@ -11,6 +11,7 @@ from typing import Any
 import httpx
 from django.conf import settings
 
+from language import waiting
 from language.llm.errors import DeadlinePassed, EndpointFailure, LLMError, Temporary
 from language.llm.providers import error_for
 
@@ -33,6 +34,7 @@ def chunks(request: dict[str, Any], deadline: float) -> Iterator[dict[str, Any]]
         except Exception as error:
             arrived.put(_explained(error))
 
+    waiting.make_way()
     threading.Thread(target=read, name="llm-reader", daemon=True).start()
     try:
         while (remaining := deadline - time.monotonic()) > 0:

@@ -31,8 +31,11 @@ def test_the_disk_fills_up(embedded):
     def fault(traffic):
         resource.prlimit(embedded.web.pid, resource.RLIMIT_FSIZE, (0, resource.RLIM_INFINITY))  # every write now fails
         traffic.wait_for_an_error()
+        reported.append(embedded.http.get("/healthz").json()["disk"])
         resource.prlimit(embedded.web.pid, resource.RLIMIT_FSIZE, UNLIMITED)
 
+    reported = []
     traffic = Traffic(embedded).through(fault)
+    assert reported == ["full"]
     assert all("unavailable or full" in error for error in traffic.errors)
     traffic.assert_nothing_lost(embedded.undisturbed)

@@ -1,7 +1,10 @@
 """Faults under traffic, on a PostgreSQL and a Redis of their own, with two web processes and two workers."""
 
+import os
+import signal
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import psycopg
@@ -131,5 +134,41 @@ def test_postgresql_is_restarted(site, services):
             traffic.wait_for_an_error()
         finally:
             services.start_postgres()
+
+    assert all("database is unavailable" in error for error in survives(site, fault).errors)
+
+
+@contextmanager
+def frozen(process):
+    children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
+    process.send_signal(signal.SIGSTOP)
+    pids = [int(pid) for pid in children.read_text().split()]
+    try:
+        for pid in pids:
+            os.kill(pid, signal.SIGSTOP)
+        yield
+    finally:
+        for pid in [*pids, process.pid]:
+            os.kill(pid, signal.SIGCONT)
+
+
+def test_a_frozen_redis_is_skipped_after_its_first_timeout(site, services):
+    def fault(traffic):
+        with frozen(services.running["redis-server"]):
+            traffic.wait_for_the_end()
+            assert site.http.get("/healthz").json()["worker"] == "redis unavailable"
+            assert site.log.read_text()[before:].count("is skipped until") in range(1, 2 + len(site.workers))
+
+    before = len(site.log.read_text())
+    assert survives(site, fault).errors == []
+    wait_for(lambda: site.http.get("/healthz").json()["worker"] == "ok")
+
+
+def test_a_frozen_postgresql_gives_503(site, services):
+    def fault(traffic):
+        with frozen(services.running["postgres"]):
+            traffic.fault_began.set()
+            assert site.http.get("/healthz").status_code == 503
+            traffic.wait_for_an_error()
 
     assert all("database is unavailable" in error for error in survives(site, fault).errors)

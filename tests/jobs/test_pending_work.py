@@ -5,9 +5,10 @@ from django.db import transaction
 from django.utils import timezone
 
 from config.celery import SCHEDULE, app
-from jobs import queue, tasks
+from jobs import leases, queue, tasks
 from jobs.errors import Obsolete, Permanent
 from jobs.models import Job
+from tests.live import wait_for
 
 pytestmark = pytest.mark.django_db
 
@@ -60,11 +61,11 @@ def test_a_job_that_always_fails_is_parked_without_its_message_and_can_be_retrie
         settle(failures=True)
     row = Job.objects.get()
     assert (row.parked, row.error) == (True, "ValueError")
-    assert client.get("/healthz").json() == {"status": "ok", "backlog": 0, "parked": 1}
+    assert client.get("/healthz").json().items() >= {"backlog": 0, "parked": 1}.items()
 
     declare(str)
     queue.retry([row.pk])
-    assert client.get("/healthz").json() == {"status": "ok", "backlog": 1, "parked": 0}
+    assert client.get("/healthz").json().items() >= {"backlog": 1, "parked": 0}.items()
     settle()
     assert not Job.objects.exists()
 
@@ -109,3 +110,15 @@ def test_celery_sees_a_failure_without_its_text(declare):
 def test_the_schedule_names_every_periodic_task():
     periodic = {name for name, task in app.tasks.items() if type(task).__base__ is queue.PeriodicTask}
     assert periodic == set(SCHEDULE)
+
+
+def test_a_lease_is_renewed_while_its_job_runs(transactional_db, declare, monkeypatch):
+    monkeypatch.setattr(leases, "LEASE_SECONDS", 0.4)
+    ends = set()
+
+    def handler(ref):
+        wait_for(lambda: ends.add(Job.objects.get().leased_until) or len(ends) > 2)
+
+    declare(handler).enqueue(1)
+    queue.run_here(Job.objects.get())
+    assert (len(ends), Job.objects.exists()) == (3, False)

@@ -9,11 +9,12 @@ from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from redis import RedisError
 
-from config import startup, storage
+from config import health, startup, storage
 from customers.vault import crypto
 from jobs.models import Job
-from jobs.tasks import PULSE_KEY
+from jobs.tasks import PULSE_KEY, worker_is_alive
 from language import embeddings, llm, tokens
+from sessions_app import mail
 
 
 class Unwell(Exception):
@@ -34,6 +35,15 @@ def database() -> str:
         raise Unwell("Its tables are missing or old. Run `migrate`, or start `serve`.")
     crypto.check_keys()
     return f"{connection.display_name}, migrated; the vault's key fits"
+
+
+def disk() -> str:
+    state = health.disk_state()
+    if state == "full":
+        raise Unwell(f"Nothing can be written in {settings.DATA_DIR}. Make room there, or check DATA_DIR.")
+    if state == "low":
+        raise Degraded(f"Less than {health.LOW_DISK_BYTES // 2**20} MB is free in {settings.DATA_DIR}.")
+    return "has room"
 
 
 def redis() -> str:
@@ -62,7 +72,7 @@ def worker() -> str:
 
 def _worker_is_alive() -> bool:
     if settings.REDIS_URL:
-        return cache.get(PULSE_KEY) is not None
+        return worker_is_alive()
     if settings.DATABASE_URL:
         return True  # it runs inside each `serve`, which leaves no mark to look for
     try:
@@ -74,6 +84,8 @@ def _worker_is_alive() -> bool:
 
 def embedding_model() -> str:
     if not embeddings.prepare():
+        if settings.EMBEDDING_BASE_URL and embeddings.model_name():
+            raise Unwell("It failed, for the reason above. Check EMBEDDING_BASE_URL, its key and EMBEDDING_MODEL.")
         raise Degraded("None is loaded, so search is by words alone. Check EMBEDDING_MODEL, then run `prepare_models`.")
     return str(embeddings.model_name())
 
@@ -89,12 +101,29 @@ def tokenizer() -> str:
 
 def endpoint() -> str:
     if not llm.configured():
-        return "not used: the built-in planner answers"
-    llm.probe()
-    return f"{settings.LLM_MODEL} answers"
+        if settings.LLM_BASE_URL or settings.LLM_MODEL:
+            raise Degraded("Not used, because only one of LLM_BASE_URL and LLM_MODEL is set.")
+        return "not used: the built-in reader answers"
+    try:
+        llm.probe()
+    except llm.LLMError as error:
+        said = (
+            error.provider_said.replace(settings.LLM_API_KEY, "[key]") if settings.LLM_API_KEY else error.provider_said
+        )
+        raise Unwell(f"{error} The cause given: {said[:500]}" if said else str(error)) from None
+    return f"{settings.LLM_MODEL} completes a tool round and a background job"
 
 
-CHECKS: list[Callable[[], str]] = [database, redis, worker, embedding_model, tokenizer, endpoint]
+def email() -> str:
+    if not mail.configured():
+        return "not set: without EMAIL_URL, customers who have left are not told of replies"
+    try:
+        return mail.check()
+    except mail.Unreachable as error:
+        raise Unwell(str(error)) from None
+
+
+CHECKS: list[Callable[[], str]] = [database, disk, redis, worker, embedding_model, tokenizer, endpoint, email]
 
 
 class Command(BaseCommand):
@@ -108,7 +137,7 @@ class Command(BaseCommand):
                 verdict, detail = "ok", check()
             except Degraded as problem:
                 verdict, detail = "warning", str(problem)
-            except (Unwell, ImproperlyConfigured, llm.LLMError) as problem:
+            except (Unwell, ImproperlyConfigured) as problem:
                 verdict, detail = "FAILED", str(problem)
                 failures += 1
             self.stdout.write(f"{verdict:8}{check.__name__.replace('_', ' '):17}{detail}")

@@ -14,7 +14,8 @@ from django.db import connections
 from django.urls import get_resolver
 
 from chat.api import streams
-from config import demo, startup, storage
+from config import cache_folder, demo, startup, storage
+from shop.articles import library
 
 
 class Server(uvicorn.Server):
@@ -42,9 +43,11 @@ class Command(BaseCommand):
         startup.reach_database()
         startup.open_database()
         startup.load_models()
+        cache_folder.remove_unused_classifiers()
         password = demo.load() if settings.DEMO else None
         if not settings.DEMO and demo.lock_staff_out():
             self.stderr.write("This database holds the demo shop. Give a real shop a DATA_DIR of its own.")
+        library.current()
         connections.close_all()
         config = uvicorn.Config(
             "config.asgi:application",

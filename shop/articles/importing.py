@@ -9,11 +9,13 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from customers import audit
-from shop.articles import formats
+from jobs import queue
+from shop.articles import formats, indexing
 from shop.articles.formats import Draft, Unreadable
 from shop.articles.models import SOURCE_LENGTH, Article
 
 Pages = Mapping[str, list[Draft]]
+BATCH = 50
 
 
 @dataclass
@@ -52,18 +54,21 @@ def read_path(path: Path) -> Pages:
     return {name: _read_file(path / name, name) for name in names}
 
 
-@transaction.atomic
 def store(pages: Pages, *, prune: bool = False, actor: audit.Actor = None) -> Tally:
-    """An article is known by its file's name and its title, so importing again updates it in place."""
+    """An article is known by its file's name and its title, so importing again updates it in place.
+
+    Each few articles have their own transaction, so that chats go on meanwhile. If it is cut off, run it again.
+    """
     tally = Tally()
-    for source, drafts in pages.items():
-        missing = _store_page(source[-SOURCE_LENGTH:], drafts, tally)
-        if prune:
-            tally.deleted += len(missing)
-            for article in missing:
-                article.delete()
-        else:
-            tally.missing += len(missing)
+    with queue.in_bulk():
+        for source, drafts in pages.items():
+            missing = _store_page(source[-SOURCE_LENGTH:], drafts, tally)
+            if prune:
+                tally.deleted += len(missing)
+                for at in range(0, len(missing), BATCH):
+                    Article.objects.filter(pk__in=[article.pk for article in missing[at : at + BATCH]]).delete()
+            else:
+                tally.missing += len(missing)
     audit.record("articles.imported", actor=actor, **asdict(tally))
     return tally
 
@@ -81,15 +86,36 @@ def _store_page(source: str, drafts: list[Draft], tally: Tally) -> list[Article]
     earlier: dict[str, list[Article]] = defaultdict(list)
     for article in Article.objects.filter(source=source).order_by("pk"):
         earlier[article.title].append(article)
-    for draft in dict.fromkeys(drafts):
-        known = earlier[draft.title].pop(0) if earlier[draft.title] else None
-        if known and known.body != draft.body:
-            known.body = draft.body
-            known.save()
-            tally.updated += 1
-        elif known or Article.objects.filter(title=draft.title, body=draft.body).exists():
-            tally.unchanged += 1
-        else:
-            Article.objects.create(source=source, title=draft.title, body=draft.body)
-            tally.added += 1
+    distinct = list(dict.fromkeys(drafts))
+    for at in range(0, len(distinct), BATCH):
+        new = []
+        with transaction.atomic():
+            for draft in distinct[at : at + BATCH]:
+                known = earlier[draft.title].pop(0) if earlier[draft.title] else None
+                if known is None:
+                    new.append(draft)
+                elif known.body == draft.body:
+                    tally.unchanged += 1
+                else:
+                    known.body = draft.body
+                    known.save()
+                    tally.updated += 1
+            if new:
+                _add(source, new, tally)
     return [article for articles in earlier.values() for article in articles]
+
+
+def _add(source: str, drafts: list[Draft], tally: Tally) -> None:
+    """But for those that another file already gave."""
+    alike = Article.objects.filter(title__in=[each.title for each in drafts], body__in=[each.body for each in drafts])
+    held = set(alike.values_list("title", "body"))
+    articles = [
+        Article(source=source, title=each.title, body=each.body)
+        for each in drafts
+        if (each.title, each.body) not in held
+    ]
+    for article in articles:
+        indexing.complete(article)
+    indexing.add_passages(Article.objects.bulk_create(articles))
+    tally.added += len(articles)
+    tally.unchanged += len(drafts) - len(articles)

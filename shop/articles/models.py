@@ -27,8 +27,8 @@ class Article(models.Model):
         _("language"), max_length=2, choices=Language, blank=True, help_text=_("Leave empty to have it detected.")
     )
     published = models.BooleanField(_("published"), default=True)
-    source = models.CharField(_("imported from"), max_length=SOURCE_LENGTH, blank=True, editable=False)
-    updated_at = models.DateTimeField(_("updated"), auto_now=True)
+    source = models.CharField(_("imported from"), max_length=SOURCE_LENGTH, blank=True, editable=False, db_index=True)
+    updated_at = models.DateTimeField(_("updated"), auto_now=True, db_index=True)
 
     class Meta:
         verbose_name = _("help article")
@@ -44,7 +44,7 @@ class Passage(models.Model):
     article = models.ForeignKey(Article, models.CASCADE, related_name="passages")
     text = models.TextField(blank=True)
     vector = VectorField(null=True)
-    vector_model = models.CharField(max_length=300, blank=True)
+    vector_model = models.CharField(max_length=300, blank=True, db_index=True)
 
     def __str__(self) -> str:
         return f"#{self.pk}"

@@ -13,8 +13,9 @@ BATCH = 64
 @shared_task(base=JobTask, name="articles.embed")
 def embed_passages(ref: str) -> None:
     """Give every passage a vector of the present model."""
-    model = embeddings.model_name()
-    while batch := list(unembedded().select_related("article").order_by("pk")[:BATCH]):
+    done = 0
+    while batch := list(unembedded().filter(pk__gt=done).select_related("article").order_by("pk")[:BATCH]):
+        model, done = embeddings.model_name(), batch[-1].pk
         vectors = embeddings.embed([f"{passage.article.title}\n{passage.text}".strip() for passage in batch])
         if vectors is None:
             return

@@ -3,6 +3,7 @@ import json
 import pytest
 from django.core.management import CommandError, call_command
 
+from jobs.models import Job
 from sessions_app.models import Message
 
 URL = "/api/v1/customers/old-1/history"
@@ -48,3 +49,16 @@ def test_a_bad_line_is_named_and_nothing_is_stored(db, tmp_path, bad, cause):
     with pytest.raises(CommandError, match=f"Line 2.*{cause}"):
         call_command("import_history", file)
     assert not Message.objects.exists()
+
+
+def test_too_many_messages_are_refused_by_count_and_bad_ones_by_the_first_few(api):
+    client = api("service")
+    too_many = client.post(URL, {"sessions": [{"messages": [{}] * 25_001}] * 2})
+    assert too_many.json() == {"sessions": ["A request has at most 50000 messages in all. Send the rest in another."]}
+    empty = client.post(URL, history(*[{}] * 25_000))
+    assert (empty.status_code, len(empty.content) < 2000) == (400, True)
+
+
+def test_an_imports_work_is_bulk(api):
+    api("service").post(URL, history(said(1, "I live in Porto")))
+    assert set(Job.objects.values_list("queue", flat=True)) == {"bulk"}

@@ -15,10 +15,10 @@ from customers.api import ID_CHARACTERS, Text
 from customers.json_input import StorableJSONParser
 from customers.vault.ledger import was_erased
 from language import decoding
-from sessions_app.history import HistorySerializer, import_history
+from sessions_app.history import PastChatsSerializer, import_history
 
 
-class LineSerializer(HistorySerializer):
+class LineSerializer(PastChatsSerializer):
     customer_id = Text(max_length=ID_CHARACTERS)
 
 

@@ -8,7 +8,7 @@ from shop.articles import formats, importing
 
 
 class Command(BaseCommand):
-    help = "Load help pages (Markdown, HTML, text, CSV or JSON) from a file or a folder. All of them, or none."
+    help = "Load help pages (Markdown, HTML, text, CSV or JSON) from a file or a folder. One bad file stops all."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("path", type=Path, metavar="PATH")

@@ -74,9 +74,9 @@ def after(seconds, then):
 
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.asked = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         with suppress(ConnectionError):
-            self.server.answer_to(request)(self)
+            self.server.answer_to(self.asked)(self)
 
     def begin(self, status, kind, **headers):
         self.send_response(status)

@@ -14,7 +14,7 @@ SHORT = {"minute": 1, "min": 1, "分钟": 1, "hour": 60, "hr": 60, "小时": 60}
 NUMBER = rf"\d{{1,3}}|{'|'.join(VAGUE)}|{dates.EN_NUMBER}"
 SPANS = (
     re.compile(
-        rf"\b(?:within|in|takes?|allow|next|over)(?: (?:about|around|up to|the next|the|a))*"
+        rf"\b(?:within|in|takes?|allow|give (?:it|us|me)|next|over)(?: (?:about|around|up to|the next|the|a))*"
         rf" (?:(?:{NUMBER}) ?(?:-|–|to|or) ?)?(?P<count>{NUMBER}) ?(?P<working>(?:working|business) )?"
         r"(?P<unit>minute|min|hour|hr|day|(?<!next )(?<!the )week|(?<!next )(?<!the )month)s?\b"
     ),
@@ -23,7 +23,12 @@ SPANS = (
         r"(?P<unit>分钟|小时|(?P<working>工作)日|天|日(?=[之以]?内)|周|星期|月(?=[之以]?内))(?![之以]?前|无理由)"
     ),
 )
-ENDS = re.compile(r"end of (?:the |this )?(?P<unit>day|week|month)|(?<![下个])(?P<zh>月)底|this (?:afternoon|evening)")
+ENDS = {
+    "days": re.compile(r"end of (?:the )?day|this (?:afternoon|evening)"),
+    "weeks": re.compile(r"end of (?:the |this )?week|the weekend|(?<![上下个])周末"),
+    "months": re.compile(r"end of (?:the |this )?month|(?<![上下个])月底"),
+}
+CLOCK = re.compile(r"\b(?:by|before) (?:noon|\d\d?(?::\d\d)? ?(?:am|pm|(?=[.,;]|$)))|点半?之?前|[下中]午")
 
 
 def latest(text: str, now: datetime) -> datetime | None:
@@ -32,9 +37,10 @@ def latest(text: str, now: datetime) -> datetime | None:
     for pattern in SPANS:
         moments += [_after(match, now) for match in pattern.finditer(folded)]
         folded = pattern.sub(";", folded)
-    for match in ENDS.finditer(folded):
-        moments.append(dates.whole(dates.UNITS[match["unit"] or match["zh"] or "day"], now)[1] - timedelta(seconds=1))
-    moments += [period.end - timedelta(seconds=1) for period in dates.find_periods(folded, now, future=True)]
+    ends = [dates.whole(unit, now)[1] for unit, pattern in ENDS.items() if pattern.search(folded)]
+    ends += [period.end for period in dates.find_periods(folded, now, future=True)]
+    ends += [dates.whole("days", now)[1]] if CLOCK.search(folded) else []
+    moments += [end - timedelta(seconds=1) for end in ends]
     return max((moment for moment in moments if moment > now), default=None)
 
 

@@ -35,7 +35,7 @@ def unmasked(statements: Rows) -> Rows:
 def value(statement: Statement) -> str:
     """Habits are stored as codes."""
     words = {"language": LANGUAGE_NAMES, "writing_style": {"brief": _("brief"), "detailed": _("detailed")}}
-    return words.get(statement.attribute.name, {}).get(statement.value, statement.value)
+    return words.get(statement.attribute.name, {}).get(statement.value, statement.value_today)
 
 
 def source(statement: Statement) -> str | None:

@@ -33,7 +33,7 @@ class Fact:
     confidence: float = 1.0
     importance: float = 0.5
     source_message_id: int | None = None
-    told: bool = True  # false if "you told me" would be untrue: staff edited it, or a request taught it
+    told: bool = True  # false if "you told me" would be untrue: staff edited it, a request taught it, or it aged
 
     @classmethod
     def of(cls, row: Statement) -> "Fact":
@@ -42,7 +42,7 @@ class Fact:
         return cls(
             id=kept.pk if kept else 0,
             key=row.key,
-            value=row.value,
+            value=row.value_today,
             kind=row.attribute.kind,
             subject=split(row.key)[0],
             hard=bool(kept and kept.hard),
@@ -50,7 +50,7 @@ class Fact:
             confidence=row.confidence,
             importance=kept.importance if kept else row.attribute.importance,
             source_message_id=row.source_message_id,
-            told=row.told,
+            told=row.told and row.value_today == row.value,
         )
 
 

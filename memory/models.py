@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from customers.models import Customer
-from memory import catalogue
+from memory import ages, catalogue
 from memory.fields import PackedVectorField
 from sessions_app.models import Message, Session
 
@@ -58,6 +58,10 @@ class Statement(models.Model):
     @property
     def topic(self) -> str:
         return catalogue.split(self.key)[2].replace("_", " ")
+
+    @property
+    def value_today(self) -> str:
+        return self.value
 
 
 class Recallable(models.Model):
@@ -142,6 +146,10 @@ class UserMemory(Statement, Recallable):
     @property
     def scope(self) -> str:
         return "session" if self.session_id else "user"
+
+    @property
+    def value_today(self) -> str:
+        return ages.today(self.value, self.confirmed_at) if self.attribute.name == "age" else self.value
 
     @property
     def masked(self) -> bool:

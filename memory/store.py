@@ -52,7 +52,7 @@ def write(
     memory.hard = said.attribute.hard and memory.subject != "order"
     memory.verified, memory.inferred = verified, inferred
     memory.confirmed_at, memory.last_used_at = said.stated_at, timezone.now()
-    memory.set_text(text_of(said.key, said.value))
+    memory.set_text(f"{' / '.join(catalogue.label(said.key, each) for each in LANGUAGES)}: {said.value}")
     memory.save()
     _cards_before(memory, said).exclude(reason=MemoryCandidate.Reason.PLANNED).delete()
     cards = MemoryCandidate.objects.filter(customer=said.customer_id, key=said.key)
@@ -60,11 +60,6 @@ def write(
     cards.update(memory=memory)
     cite(said, State.CURRENT, memory)
     return memory
-
-
-def text_of(key: str, value: str) -> str:
-    """What recall searches and gives."""
-    return f"{' / '.join(catalogue.label(key, language) for language in LANGUAGES)}: {value}"
 
 
 def reinforce(memory: UserMemory, said: MemoryCandidate) -> None:

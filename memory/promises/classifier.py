@@ -21,9 +21,10 @@ from django.conf import settings
 from language import data, embeddings
 
 DATA = Path(__file__).parent / "data"
-MEANING = 0.5  # its weight beside wording
-RIDGE = 0.2
-THRESHOLD = 0.0
+MEANING = 3.0  # its weight beside wording
+SHARPNESS = 2.0  # how fast likeness of meaning falls with distance
+RIDGE = 0.3
+DEEDS_IN_A_FRAME = 5
 TOKEN = re.compile(r"[a-z]+|\d+|[^\sa-z\d'.。!]")
 
 _training = threading.Lock()
@@ -54,7 +55,7 @@ class Classifier:
                 examples, weights = self.postings[feature]
                 row[examples] += weight * weights
         if vectors is not None and self.vectors is not None:
-            likeness += MEANING * vectors @ self.vectors.T
+            likeness += MEANING * np.exp(SHARPNESS * (vectors @ self.vectors.T - 1))
         return likeness
 
     def _weighted(self, features: set[str]) -> dict[str, float]:
@@ -68,7 +69,7 @@ def undertake(sentences: Sequence[str]) -> tuple[list[bool], bool]:
     vectors = embeddings.embed(sentences)
     classifier = trained(with_model=vectors is not None)
     final = classifier.vectors is not None or not embeddings.model_name()
-    return [bool(score > THRESHOLD) for score in classifier.scores(sentences, vectors)], final
+    return [bool(score > 0) for score in classifier.scores(sentences, vectors)], final
 
 
 def trained(*, with_model: bool = True) -> Classifier:
@@ -88,10 +89,12 @@ def examples() -> tuple[list[str], np.ndarray]:
     labelled = []
     for language in data.LANGUAGES:
         words = data.load(DATA, language)
-        for kind, label in (("undertakes", 1.0), ("does_not", -1.0)):
+        for kind, frames, label in (("undertakes", "undertaking_frames", 1.0), ("does_not", "other_frames", -1.0)):
             lines = words[kind].strip().splitlines()
             opened = [opener + line for opener, line in zip(cycle(words["openers"]), lines[::2])]
-            labelled += [(text, label) for text in lines + opened]
+            deeds = cycle(words["deeds"])
+            framed = [frame.format(next(deeds)) for frame in words[frames] for _ in range(DEEDS_IN_A_FRAME)]
+            labelled += [(text, label) for text in lines + opened + framed]
     return [text for text, _ in labelled], np.array([label for _, label in labelled])
 
 

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from django.db.models import QuerySet
-
 from customers.models import Customer
 from memory.models import MemorySummary, UserMemory
 from memory.recall.corpus import FACT, KINDS, MESSAGE, ROLES, SUMMARY
@@ -38,7 +36,8 @@ def fetch(customer: Customer, snapshot: Snapshot, scores: Scores, rows: Sequence
     contents = _notes(customer, list(chosen))
     wanted = {*_ids(list(chosen), MESSAGE), *(pk for _, sources in contents.values() for pk in sources)}
     public_ids = {}
-    for pk, text, external_id in _messages(customer.pk, list(wanted)) if wanted else ():
+    messages = Message.objects.filter(customer=customer.pk, pk__in=wanted)
+    for pk, text, external_id in messages.values_list("pk", "text", "external_id"):
         contents[MESSAGE, pk] = (text, [pk])
         public_ids[pk] = external_id or str(pk)
     return [
@@ -60,20 +59,13 @@ def fetch(customer: Customer, snapshot: Snapshot, scores: Scores, rows: Sequence
 def _notes(customer: Customer, keys: Sequence[Key]) -> dict[Key, Content]:
     contents: dict[Key, Content] = {}
     if ids := _ids(keys, FACT):
-        facts = UserMemory.objects.usable(customer).filter(pk__in=ids).values_list("pk", "text", "source_message")
-        contents |= {(FACT, pk): (text, [source] if source else []) for pk, text, source in facts}
+        for fact in UserMemory.objects.usable(customer).filter(pk__in=ids).defer("vector"):
+            text = fact.text.removesuffix(fact.value) + fact.value_today
+            contents[FACT, fact.pk] = (text, [fact.source_message_id] if fact.source_message_id else [])
     if ids := _ids(keys, SUMMARY):
-        contents |= {(SUMMARY, pk): (text, of) for pk, text, of in _summaries(customer.pk, ids)}
+        summaries = MemorySummary.objects.of(customer).filter(pk__in=ids).exclude(text="")
+        contents |= {(SUMMARY, pk): (text, of) for pk, text, of in summaries.values_list("pk", "text", "source_ids")}
     return contents
-
-
-def _summaries(customer_id: int, ids: list[int]) -> QuerySet[MemorySummary, tuple[int, str, list[int]]]:
-    summaries = MemorySummary.objects.of(customer_id).filter(pk__in=ids).exclude(text="")
-    return summaries.values_list("pk", "text", "source_ids")
-
-
-def _messages(customer_id: int, ids: list[int]) -> QuerySet[Message, tuple[int, str, str]]:
-    return Message.objects.filter(customer=customer_id, pk__in=ids).values_list("pk", "text", "external_id")
 
 
 def _ids(keys: Sequence[Key], kind: str) -> list[int]:

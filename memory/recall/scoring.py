@@ -25,6 +25,7 @@ WEIGHTS: Mapping[str, float] = {
     "use": 0.1,
     "question": -0.2,
     "outdated": -0.4,
+    "other_time": -1.5,
 }
 NEIGHBOUR_SHARE = 0.8  # of a term's weight, for each step away
 RECENCY_HALF_LIFE_DAYS = 90
@@ -77,6 +78,7 @@ def score(
         "question": corpus.rows["only_asks"],
         "outdated": outdated,
     }
+    shared["other_time"] = _at_another_time(query, (shared["date"] == 1) & visible)
     compared = ~np.isnan(cosines)
     relevant = np.any([_relevant(corpus, query, counts[each == 1], shared, compared) for each in emphasis], axis=0)
     shared["fact"] = relevant & corpus.of_kind(FACT)  # what is held to be true comes before what was once said
@@ -151,6 +153,12 @@ def _in_periods(corpus: Corpus, query: Query) -> np.ndarray:
         told = np.where(at < end, 1, afterwards * (at < end + TOLD_WITHIN_DAYS * DAY))
         within = np.maximum(within, told * (at >= start))
     return within
+
+
+def _at_another_time(query: Query, within: np.ndarray) -> np.ndarray:
+    """For "what did I ask last week?", however well the words of this week's messages fit."""
+    long = any((period.end - period.start).days >= 6 for period in query.periods)
+    return ~within & bool(query.roles and long and within.any())
 
 
 def _on_task(corpus: Corpus, query: Query) -> np.ndarray:

@@ -72,7 +72,7 @@ class Writer:
         others = tickets.exclude(pk__in=[case.ticket for case in cases if case.ticket]).exclude(kind="promise")
         for ticket in others.select_related("order").order_by("pk"):
             number, items = (
-                ticket.order and ticket.order.number,
+                ticket.order.number if ticket.order else None,
                 tuple(item["name"] for item in getattr(ticket, "items", ())),
             )
             cases.append(Case(ticket.kind, number, items, message=last, ticket=ticket.pk, outcome="done"))

@@ -1,5 +1,6 @@
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
 
 from tests.portal.conftest import sign_in_staff
 
@@ -41,6 +42,11 @@ def test_staff_review_and_mask_by_keyboard(browser, server):
         press(page, "r")
         assert page.locator(".review-card").count() == 0
         assert visitor.memories() == {"self.city": "Rennes", "self.shoe_size": "40", "self.language": "English"}
+        page.get_by_role("link", name="Rejected").click()
+        assert serious_findings(page) == []
+        page.get_by_role("button", name="Undo the rejection").click()
+        page.get_by_role("link", name="Waiting", exact=True).click()
+        expect(page.locator(".review-card")).to_have_count(1)
 
         page.goto(f"{server.url}/admin/memory/usermemory/?customer__id__exact={number}")
         assert serious_findings(page) == []

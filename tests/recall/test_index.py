@@ -1,7 +1,10 @@
 """The index follows the database, whoever changes it, with or without a model."""
 
+import numpy as np
 import pytest
 from django.core.management import CommandError, call_command
+from django.db import connection
+from django.db.models.functions import Length
 from django.utils import timezone
 
 from chat.guest_merge import merge_guest
@@ -124,3 +127,14 @@ def test_a_process_keeps_a_bounded_number_of_rows(past, customer, make_customer,
     assert snapshots.of(customer) is first
     snapshots.of(make_customer())
     assert snapshots.of(customer) is not first
+
+
+def test_vectors_take_two_bytes_a_number_on_sqlite_and_older_forms_are_still_read(past, settle):
+    past("I live in Ghent")
+    settle()
+    field, vector = UserMemory._meta.get_field("vector"), UserMemory.objects.get().vector
+    assert np.array_equal(np.float32(vector), np.float16(vector))
+    for stored in (np.asarray(vector, dtype="<f4").tobytes(), str([float(each) for each in vector])):
+        assert np.allclose(field.from_db_value(stored, None, connection), vector)
+    if connection.vendor == "sqlite":
+        assert UserMemory.objects.values_list(Length("vector"), flat=True).get() == 2 * len(vector) + 1

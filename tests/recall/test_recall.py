@@ -1,7 +1,13 @@
+from datetime import timedelta
+
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from customers import identity
-from memory import editing
+from language import embeddings
+from memory import ages, editing, facts
 from memory.models import UserMemory
 from memory.recall.search import STILL_IN_VIEW, for_turn, recall
 from sessions_app import lifecycle, messages
@@ -114,3 +120,63 @@ def test_the_route_names_a_bad_field(customer, api, field, value):
 def test_the_route_is_not_for_customers_and_knows_no_strangers(customer, api):
     assert api(customer).post(f"/api/v1/customers/{customer.external_id}/recall", {"query": "a"}).status_code == 403
     assert api("support").post("/api/v1/customers/nobody/recall", {"query": "a"}).status_code == 404
+
+
+def test_the_fact_ranks_above_a_hedged_message(past, customer, settle):
+    past("I think my shoe size might be 41", "What size am I, do you think?", days_ago=30)
+    past("Blue please. My shoe size is 43", days_ago=2)
+    settle()
+    results = recall(customer, "What size am I?", k=10, floor=False)
+    assert (results[0].kind, results[0].text[-2:]) == ("fact", "43")
+    assert {each.outdated for each in results if each.kind == "message" and "41" in each.text} == {True}
+
+
+@pytest.mark.parametrize("query", ["What did I ask about last week?", "我上周问了什么"])
+def test_last_week_is_not_this_week(past, found, settle, query):
+    today = timezone.localdate().weekday()
+    past("I asked about a teapot last week", days_ago=today)
+    past(KETTLE, days_ago=today + 4)
+    past(CAKE, days_ago=today + 20)
+    settle()
+    assert found(query, floor=False)[0] == KETTLE and KETTLE in found(query) and CAKE not in found(query)
+
+
+def test_an_imported_age_has_grown_since(past, customer, api, settle):
+    past("My son is 5 years old", days_ago=800)
+    settle()
+    (listed,) = api("memory").get(f"/api/v1/customers/{customer.external_id}/memories").json()["results"]
+    (fact,) = facts.current(customer)
+    assert (listed["value"], fact.value[0], fact.told) == (fact.value, "7", False)
+    assert recall(customer, "How old is my son?", kinds=["fact"])[0].text.endswith(fact.value)
+
+
+@pytest.mark.parametrize(
+    ("said", "now"),
+    [
+        ("5", "7"),
+        ("五岁", "7岁"),
+        ("twelve", "14"),
+        ("3 years old", "5 years old"),
+        ("18 months", "3"),
+        ("8个月", "2"),
+        ("a teenager", "a teenager"),
+        ("twenty-five", "twenty-five"),
+    ],
+)
+def test_an_age_grows_however_it_was_written(said, now):
+    assert ages.today(said, timezone.now() - timedelta(days=800)) == now
+    assert ages.today(said, timezone.now() - timedelta(days=300)) == said
+
+
+def test_both_stacks_give_facts_and_summaries_their_true_cosine(past, customer, make_customer, settle):
+    past("My shoe size is 42", "I live in Ghent", KETTLE)
+    past("My shoe size is 37", whose=make_customer())
+    settle()
+    with CaptureQueriesContext(connection) as queries:
+        results = recall(customer, "鞋子多大", kinds=["fact", "summary"], floor=False)
+    assert any("<=>" in query["sql"] for query in queries) == (connection.vendor == "postgresql")
+    query, *texts = embeddings.embed(["鞋子多大", *(each.text for each in results)])
+    assert [each.explanation.get("meaning", 0) for each in results] == pytest.approx(
+        [max(query @ text, 0) for text in texts], abs=0.02
+    )
+    assert (len(results), results[0].text[-2:]) == (3, "42")

@@ -38,3 +38,13 @@ def orders_of(customer_id: str) -> list[dict[str, Any]]:
         }
         for place, (name, status) in enumerate(GOODS.items())
     ]
+
+
+def history(count: int, in_a_session: int = 50) -> dict[str, Any]:
+    began = datetime(2024, 1, 1, tzinfo=UTC)
+    rows = [
+        {"external_id": str(n), "role": "customer", "text": text, "sent_at": (began + timedelta(minutes=n)).isoformat()}
+        for n, text in zip(range(count), messages(), strict=False)
+    ]
+    starts = range(0, count, in_a_session)
+    return {"sessions": [{"external_id": str(at), "messages": rows[at : at + in_a_session]} for at in starts]}

@@ -71,6 +71,7 @@ def main(messages: int, customers: int) -> None:
         llm.script += [scripted_llm.says("Noted.")] * 100
         busy, left = median(chat(staying, lines(8))), waiting(server)
         ((imported,),) = server.query("SELECT count(*) FROM sessions_app_message WHERE external_id <> ''")
+    assert {"memory.decay", "memory.learn"} <= left.keys(), f"the bulk work ended too soon: {left}"
     print("erasures started after", ", ".join(f"{started:.2f}" for started, _ in times), "s")
     print("and ended after", ", ".join(f"{ended:.2f}" for _, ended in times), "s")
     print(f"a turn took {busy:.0f} ms, against {calm:.0f} ms before")

@@ -11,6 +11,7 @@ class ProjectConfig(AppConfig):
     def ready(self) -> None:
         from customers.staff import sync_roles
 
+        import_module("config.celery")  # every command may ask for work, and needs the queues and the broker
         autodiscover_modules("receivers")
         autodiscover_modules("tasks")
         import_module("chat.recovery")  # chat/tasks/ holds the assistant's tasks, not Celery's

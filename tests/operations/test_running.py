@@ -1,3 +1,4 @@
+import json
 import signal
 import stat
 from pathlib import Path
@@ -36,3 +37,11 @@ def test_a_new_token_is_the_last_line_and_works_at_once(server):
     token = server.manage("create_token", "--role", "memory").stdout.splitlines()[-1]
     assert server.call("GET", "/customers/demo-emma/memories", token)["next"] is None
     assert server.request("GET", "/tickets", token).status_code == 403
+
+
+def test_work_that_a_command_asks_for_reaches_the_worker(server, tmp_path):
+    said = {"external_id": "1", "role": "customer", "text": "I live in Hull", "sent_at": "2024-01-01T00:00Z"}
+    line = {"customer_id": "by-command", "sessions": [{"external_id": "1", "messages": [said]}]}
+    (file := tmp_path / "chats.jsonl").write_text(json.dumps(line))
+    assert server.manage("import_history", str(file)).stderr == ""
+    assert "Hull" in server.visitor("by-command").memories().values()

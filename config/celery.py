@@ -20,6 +20,7 @@ QUEUES = {
         "memory.recall.tasks.catch_up",
         "shop.articles.tasks.catch_up",
         "shop.sync_orders",
+        "shop.embed_products",
         "privacy.retain",
     ],
 }

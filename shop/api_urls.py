@@ -1,9 +1,11 @@
 from django.urls import path
 
-from shop import api
+from shop.api import orders, products, tickets
 
 urlpatterns = [
-    path("orders", api.OrdersView.as_view()),
-    path("orders/<path:id>", api.OrderView.as_view()),
-    path("tickets", api.TicketsView.as_view()),
+    path("orders", orders.OrdersView.as_view()),
+    path("orders/<path:id>", orders.OrderView.as_view()),
+    path("products", products.ProductsView.as_view()),
+    path("tickets", tickets.TicketsView.as_view()),
+    path("tickets/<int:id>/decision", tickets.DecisionView.as_view()),
 ]

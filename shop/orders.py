@@ -9,12 +9,14 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 
+from customers import emails
 from customers.models import Customer
-from customers.vault import ledger
+from customers.vault import ledger, references
 from customers.vault.crypto import keyed_hash
-from shop import contacts
+from language import pii
+from shop import contacts, items
 from shop.backends import backend
-from shop.models import GuestAccess, Order
+from shop.models import GuestAccess, Order, Ticket
 from shop.records import OrderRecord
 
 BATCH = 500
@@ -25,26 +27,18 @@ ANONYMOUS: dict[str, Any] = {
     "address": "",
     "email_index": "",
     "phone_index": "",
+    "phone_ending_index": "",
     "tracking_number": "",
+    "events": [],
     "superseded": {},
 }
 
 
 def readable_by(customer: Customer) -> QuerySet[Order]:
-    return _unlocked_by(customer.pk) if customer.is_guest else _bought_by(customer.pk)
-
-
-def _unlocked_by(guest_id: int) -> QuerySet[Order]:
-    unlocked = GuestAccess.objects.filter(customer=guest_id).values("order")
+    if not customer.is_guest:
+        return Order.objects.filter(customer=customer.pk)
+    unlocked = GuestAccess.objects.filter(customer=customer.pk).values("order")
     return Order.objects.filter(pk__in=unlocked, anonymised=False)
-
-
-def _bought_by(customer_id: int) -> QuerySet[Order]:
-    return Order.objects.filter(customer=customer_id)
-
-
-def _stored(order_id: int) -> QuerySet[Order]:
-    return Order.objects.filter(pk=order_id)
 
 
 def orders_of(customer: Customer) -> list[Order]:
@@ -57,7 +51,7 @@ def fresh(order: Order) -> Order:
     if record := backend().fetch(order):
         with transaction.atomic():
             _store([record], current=True)
-    return _stored(order.pk)[0]
+    return Order.objects.get(pk=order.pk)
 
 
 def upsert(records: Iterable[OrderRecord]) -> Counter[str]:
@@ -77,8 +71,15 @@ def anonymise(order: Order) -> None:
     order.items = without_options(order.items)
 
 
-def without_options(items: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    return [{**item, "options": {}} for item in items]
+def obscured(scan: str) -> str:
+    """A carrier's scan as staff see it."""
+    for span in reversed(pii.find(scan)):
+        scan = scan[: span.start] + references.obscure(span.kind, scan[span.start : span.end]) + scan[span.end :]
+    return scan
+
+
+def without_options(bought: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return [{**item, "options": {}} for item in bought]
 
 
 def change_here(order: Order, **values: str) -> None:
@@ -95,17 +96,20 @@ def _fingerprint(value: str) -> str:
 
 def _store(batch: Sequence[OrderRecord], *, current: bool = False) -> Counter[str]:
     """`current` says that the records were read a moment ago, so that they overrule changes made here."""
-    buyers = _buyers({record.customer_id for record in batch} - {""})
+    buyers = _buyers([record for record in batch if record.customer_id and not _predates_erasure(record)])
     numbers = {record.number for record in batch}
     orders = {order.number: order for order in Order.objects.select_for_update().filter(number__in=numbers)}
     before = {number: _values(order) for number, order in orders.items()}
+    with_tickets = set(Ticket.objects.filter(order__in=orders.values()).values_list("order", flat=True))
     for record in batch:
         order = orders.setdefault(record.number, Order(number=record.number))
         if current:
             order.superseded = {}
-        _merge(order, record, buyers.get(record.customer_id))
+        _merge(order, record, buyers.get(record.customer_id), has_tickets=order.pk in with_tickets)
     changed = [order for number, order in orders.items() if _values(order) != before.get(number)]
     Order.objects.bulk_create(changed, update_conflicts=True, unique_fields=["number"], update_fields=FIELDS)
+    owners = ((orders[record.number].customer_id, record) for record in batch if record.customer_id)
+    emails.given_with_orders((owner, record.email, record.placed_at) for owner, record in owners if owner)
     created = len(orders) - len(before)
     return Counter(
         created=created,
@@ -119,20 +123,31 @@ def _values(order: Order) -> list[Any]:
     return [getattr(order, name) for name in FIELDS]
 
 
-def _buyers(ids: set[str]) -> dict[str, int]:
-    """Lock the customers with these ids, enrolling new ones. Someone who was erased is left out."""
+def _buyers(records: Sequence[OrderRecord]) -> dict[str, int]:
+    """Lock these orders' customers, enrolling new ones. A name from an order never replaces one that is known."""
+    ids = {record.customer_id for record in records}
+    names = {record.customer_id: record.customer_name for record in records if record.customer_name}
     known = Customer.objects.select_for_update(no_key=True).filter(external_id__in=ids).order_by("pk")
     new = ids - set(known.values_list("external_id", flat=True))
     Customer.objects.bulk_create(
-        [Customer(external_id=name) for name in sorted(new) if not ledger.was_erased(name)], ignore_conflicts=True
+        [Customer(external_id=each, name=names.get(each, "")) for each in sorted(new)], ignore_conflicts=True
     )
-    return dict(known.filter(erasing_since=None).values_list("external_id", "pk"))
+    buyers = list(known.filter(erasing_since=None))
+    nameless = [buyer for buyer in buyers if not buyer.name and buyer.external_id in names]
+    for buyer in nameless:
+        buyer.name = names[buyer.external_id]
+    Customer.objects.bulk_update(nameless, ["name"])
+    return {buyer.external_id: buyer.pk for buyer in buyers}
 
 
-def _merge(order: Order, record: OrderRecord, buyer: int | None) -> None:
+def _merge(order: Order, record: OrderRecord, buyer: int | None, *, has_tickets: bool) -> None:
     if order.remote_modified_at and record.remote_modified_at and record.remote_modified_at < order.remote_modified_at:
         return  # Webhooks arrive in any order.
     order.placed_at, order.currency, order.total = record.placed_at, record.currency, record.total
+    if record.repaid is not None:
+        order.repaid = record.repaid
+    if record.items:
+        order.items = items.in_place(order.items, [item.as_json() for item in record.items], keep_gaps=has_tickets)
     said = {
         "customer_id": buyer,
         "status": _unless_superseded(order, "status", record.status),
@@ -142,7 +157,10 @@ def _merge(order: Order, record: OrderRecord, buyer: int | None) -> None:
         "tracking_number": record.tracking_number,
         "email_index": contacts.email_index(record.email),
         "phone_index": contacts.phone_index(record.phone),
-        "items": [item.as_json() for item in record.items],
+        "phone_ending_index": contacts.phone_ending_index(record.phone),
+        "estimated_delivery": record.estimated_delivery,
+        "events": [event.as_json() for event in sorted(record.events, key=lambda event: event.at)],
+        "address_needs_staff": record.address_needs_staff,
         "remote_id": record.remote_id,
         "remote_modified_at": record.remote_modified_at,
     }

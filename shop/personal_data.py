@@ -1,22 +1,52 @@
+from typing import Any
+
 from django.db import transaction
 from django.db.models import Q
 
 from customers.holdings import impersonal, outside_copy, personal
-from shop.models import ConfirmedChange, GuestAccess, Order, ShopRules, SyncCursor, Ticket, WebhookDelivery
+from shop.models import (
+    CatalogueVersion,
+    ConfirmedChange,
+    GuestAccess,
+    Order,
+    Product,
+    ShopRules,
+    SyncCursor,
+    Ticket,
+    UnreadableOrder,
+    Variant,
+    WebhookDelivery,
+)
 from shop.orders import ANONYMOUS, without_options
 
-personal(Order, omit=("email_index", "phone_index", "superseded"), anonymise=ANONYMOUS)
+# A ticket's items and amount stay with its order: without them the order could be refunded a second time.
+EMPTIED: dict[str, Any] = {
+    "customer": None,
+    "details": {},
+    "summary": "",
+    "decision_reason": "",
+    "session_id": None,
+    "message_id": None,
+    "key": "",
+}
+
+personal(
+    Order,
+    omit=("email_index", "phone_index", "phone_ending_index", "superseded", "address_needs_staff"),
+    anonymise=ANONYMOUS,
+)
 personal(
     Ticket,
-    omit=("key", "decided_by"),
-    anonymise={"customer": None, "details": {}, "decision_reason": "", "session_id": None, "key": ""},
+    omit=("key", "decided_by", "owner", "fulfilment_note"),
+    anonymise=EMPTIED | {"customer_erased": True},
+    expire=lambda tickets: tickets.update(**EMPTIED),
     expires=("tickets", "decided_at"),
     expirable=Q(customer__isnull=False),
 )
 personal(ConfirmedChange, omit=("key",))
 personal(GuestAccess)
 personal(WebhookDelivery, expires=("tickets", "created_at"))
-impersonal(ShopRules, SyncCursor)
+impersonal(ShopRules, SyncCursor, UnreadableOrder, Product, Variant, CatalogueVersion)
 
 
 @outside_copy

@@ -4,13 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import timedelta
 
-from celery import shared_task
 from django.conf import settings
 
-from jobs.errors import Permanent
-from jobs.queue import JobTask, PeriodicTask
 from shop import orders
-from shop.backends import ShopRefused, backend, backend_path, is_live
+from shop.backends import backend, backend_path
 from shop.models import SyncCursor
 
 # An order can be saved a moment after the time that it is stamped with.
@@ -28,18 +25,3 @@ def pull(*, everything: bool = False) -> Iterator[Counter[str]]:
         )
         cursor.save()
         yield counts
-
-
-@shared_task(base=JobTask, name="shop.sync_orders")
-def catch_up(_ref: str) -> None:
-    try:
-        for _ in pull():
-            pass
-    except ShopRefused as refusal:
-        raise Permanent(str(refusal)) from refusal
-
-
-@shared_task(base=PeriodicTask)
-def schedule() -> None:
-    if is_live():
-        catch_up.enqueue()

@@ -8,14 +8,12 @@ import time
 from typing import Any
 
 import httpx
-from celery import shared_task
 from django.conf import settings
 from django.utils import timezone
 
 from customers.models import Customer
 from jobs.errors import Permanent
-from jobs.queue import JobTask
-from shop.backends import ATTEMPTS_IN_A_DAY
+from jobs.queue import enqueue
 from shop.models import WebhookDelivery
 
 TIMEOUT_SECONDS = 10
@@ -26,7 +24,7 @@ class NotDelivered(Exception):
 
 
 def emit(event: str, payload: dict[str, Any], *, customer: Customer | None = None) -> None:
-    """Call this in the transaction that makes the event true. The payload holds ids and codes, never free text.
+    """Call this in the transaction that makes the event true. The payload holds nothing that a customer wrote.
 
     Erasing `customer` drops the event if it is still undelivered.
     """
@@ -34,7 +32,7 @@ def emit(event: str, payload: dict[str, Any], *, customer: Customer | None = Non
         return
     body = json.dumps({"type": event, "timestamp": timezone.now().isoformat(), "data": payload}, default=str)
     delivery = WebhookDelivery.objects.create(body=body, customer=customer)
-    deliver.enqueue(delivery.pk, customer_id=delivery.customer_id)
+    enqueue("shop.deliver_webhook", delivery.pk, customer_id=delivery.customer_id)
 
 
 def signature(key: bytes, message: bytes) -> str:
@@ -42,12 +40,8 @@ def signature(key: bytes, message: bytes) -> str:
     return base64.b64encode(hmac.digest(key, message, hashlib.sha256)).decode()
 
 
-@shared_task(base=JobTask, name="shop.deliver_webhook", max_attempts=ATTEMPTS_IN_A_DAY)
-def deliver(ref: str) -> None:
-    delivery = WebhookDelivery.objects.filter(pk=ref).first()
-    if delivery is None:
-        return
-    now = str(int(time.time()))
+def deliver(delivery: WebhookDelivery) -> None:
+    ref, now = str(delivery.pk), str(int(time.time()))
     headers = {
         "Content-Type": "application/json",
         "Webhook-Id": ref,

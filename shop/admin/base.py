@@ -19,6 +19,7 @@ TONES = {
     "approved": "success",
     "resolved": "success",
     "rejected": "danger",
+    "withdrawn": "",
 }
 
 

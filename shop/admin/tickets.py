@@ -13,6 +13,7 @@ from customers.identity import CustomerGone
 from customers.vault import references
 from shop import tickets
 from shop.admin.base import TONES, RecordAdmin
+from shop.approvals import CannotDecide
 from shop.backends import ShopUnavailable, is_live
 from shop.models import Ticket
 
@@ -90,9 +91,12 @@ class TicketAdmin(RecordAdmin):
             messages.error(request, _("Approve or reject, with a reason of at most 1,000 characters."))
             return False
         approve, reason = form.cleaned_data["decision"] == "approve", form.cleaned_data["reason"]
+        if not approve and not reason and tickets.may_decide(cast(User, request.user), ticket):
+            messages.error(request, _("Give a reason for rejecting: the customer will see it."))
+            return False
         try:
             ticket = tickets.decide(ticket, approve, reason, cast(User, request.user))
-        except tickets.CannotDecide as error:
+        except CannotDecide as error:
             messages.error(request, str(error))
         except ShopUnavailable as error:
             messages.error(request, _("The order could not be checked, so nothing was decided. %s") % error)

@@ -1,13 +1,16 @@
 """The interface to a shop's back end. The default has nothing to tell: the local tables are the shop."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
+from decimal import Decimal
 
 from django.conf import settings
 from django.utils.module_loading import import_string
+from django.utils.translation import gettext_noop
 
+from shop.items import Line
 from shop.models import Order
-from shop.records import OrderRecord
+from shop.records import OrderRecord, ProductRecord
 
 # A job waits three times longer after each failure, up to an hour, so this many ride out a day's outage.
 ATTEMPTS_IN_A_DAY = 32
@@ -19,6 +22,13 @@ class ShopUnavailable(Exception):
 
 class ShopRefused(ShopUnavailable):
     """The back end answered no. Trying again will not help until somebody puts it right."""
+
+
+class NeedsStaff(ShopRefused):
+    """The back end cannot do this safely and has changed nothing. Staff are asked to do it by hand."""
+
+
+NO_PART_REFUNDS = gettext_noop("The shop's system can only refund a whole order. Make this repayment by hand.")
 
 
 class Backend:
@@ -35,6 +45,14 @@ class Backend:
         """Pages of the orders modified since `moment` (all, for None), oldest change first."""
         return iter(())
 
+    def removed_since(self, moment: datetime | None) -> Iterator[str]:
+        """The `remote_id` of each order that was deleted since `moment`."""
+        return iter(())
+
+    def products_since(self, moment: datetime | None) -> Iterator[list[ProductRecord]]:
+        """Pages of the products modified since `moment` (all, for None), oldest change first."""
+        return iter(())
+
     def cancel(self, order: Order) -> None:
         """Cancel an order that has not shipped. This must move no money."""
 
@@ -43,6 +61,13 @@ class Backend:
 
     def refund(self, order: Order, reference: str) -> None:
         """Repay what is left of the order, once for each `reference`. Only called after staff approve."""
+
+    def refund_part(self, order: Order, reference: str, amount: Decimal, lines: Sequence[Line]) -> None:
+        """Repay `amount`, once for each `reference`. `lines` are the items given up: none for a price adjustment."""
+        raise NeedsStaff(NO_PART_REFUNDS)
+
+    def add_note(self, order: Order, text: str) -> None:
+        """Leave a note on the order for the shop's staff, unless it has this one already."""
 
 
 def backend_path() -> str:

@@ -1,10 +1,13 @@
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from decimal import Decimal
 from itertools import count
 from pathlib import Path
+from threading import Barrier
 from types import SimpleNamespace
 
 import pytest
+from django.db import connection
 from django.utils import timezone
 
 from shop import changes, orders, rules
@@ -25,6 +28,34 @@ def record(number="1001", **fields):
         "items": (Item("Boots", 1, Decimal("89.00"), {"engraving": "For Ada"}),),
     }
     return OrderRecord(number=number, **defaults | fields)
+
+
+def together(*actions):
+    """Each in its own thread, started at the same moment. Gives their results or exceptions."""
+    start = Barrier(len(actions))
+
+    def run(action):
+        start.wait()
+        try:
+            return action()
+        except Exception as error:
+            return error
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(len(actions)) as pool:
+        return list(pool.map(run, actions))
+
+
+def goods(*prices):
+    """Items A, B, C…, each from a price or a (quantity, price)."""
+    lines = [price if isinstance(price, tuple) else (1, price) for price in prices]
+    return tuple(Item(chr(65 + n), quantity, price and Decimal(price)) for n, (quantity, price) in enumerate(lines))
+
+
+@pytest.fixture
+def supervisor(staff):
+    return staff("supervisor").user
 
 
 @pytest.fixture
@@ -49,7 +80,10 @@ def confirm(customer):
     def carry_out(change, order, **fields):
         who = fields.pop("customer", customer)
         fields.setdefault("key", f"key-{next(keys)}")
-        fields.setdefault("expected", rules.decide(change, order, guest=who.is_guest).outcome)
+        asking = fields.pop("asking", ())
+        shown = rules.decide(change, order, guest=who.is_guest, lines=asking)
+        if "expected" not in fields:
+            fields |= {"expected": shown.outcome, "lines": shown.lines or asking, "amount": shown.amount}
         return changes.carry_out(customer=who, change=change, order=order, **fields)
 
     return carry_out

@@ -1,37 +1,17 @@
-from concurrent.futures import ThreadPoolExecutor
-from threading import Barrier
-
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.db import connection
 from django.urls import reverse
 
 from customers.models import AuditEvent
 from customers.vault import references
 from shop import orders, rules, tickets
+from shop.approvals import CannotDecide
 from shop.models import Order, ShopRules, Ticket
-from tests.shop.conftest import SAMPLES, record
+from tests.shop.conftest import SAMPLES, record, together
 
 
 def page_of(row):
     return reverse(f"admin:shop_{row._meta.model_name}_change", args=[row.pk])
-
-
-def together(*actions):
-    """Each in its own thread, started at the same moment. Gives their results or exceptions."""
-    start = Barrier(len(actions))
-
-    def run(action):
-        start.wait()
-        try:
-            return action()
-        except Exception as error:
-            return error
-        finally:
-            connection.close()
-
-    with ThreadPoolExecutor(len(actions)) as pool:
-        return list(pool.map(run, actions))
 
 
 @pytest.fixture
@@ -59,7 +39,7 @@ def test_rejecting_needs_a_reason_which_is_masked(staff, ticket):
 
 
 def test_support_resolves_a_complaint(staff, customer):
-    complaint = tickets.open_complaint(key="k", customer=customer, details={"reason": "rude courier"})
+    complaint = tickets.open_request(kind="complaint", key="k", customer=customer, details={"reason": "rude courier"})
     staff("support").post(page_of(complaint), {"decision": "approve"})
     assert Ticket.objects.get().status == "resolved"
 
@@ -81,7 +61,7 @@ def test_two_clicks_at_once_decide_once(staff, ticket):
     results = together(
         lambda: tickets.decide(ticket, True, "", first), lambda: tickets.decide(ticket, False, "no", second)
     )
-    assert {type(result) for result in results} == {Ticket, tickets.CannotDecide}
+    assert {type(result) for result in results} == {Ticket, CannotDecide}
     assert AuditEvent.objects.filter(action__startswith="ticket.").count() == 1
 
 
@@ -94,7 +74,7 @@ def test_confirmations_at_once_open_one_ticket(make_order, confirm):
 
 def test_the_queue_shows_urgent_then_old_then_decided(staff, customer):
     decided, old, new, urgent = (
-        tickets.open_complaint(key=str(n), customer=customer, details={}, priority=priority)
+        tickets.open_request(kind="complaint", key=str(n), customer=customer, details={}, priority=priority)
         for n, priority in enumerate(["high", "normal", "normal", "high"])
     )
     support = staff("support")
@@ -128,7 +108,7 @@ def test_orders_are_found_by_number(staff, make_order):
 def test_a_supervisor_edits_the_rules(staff):
     url = staff("support").get(reverse("admin:shop_shoprules_changelist")).url
     assert staff("support").post(url, {"return_window_days": 90}).status_code == 403
-    staff("supervisor").post(url, {"return_window_days": 14})
+    staff("supervisor").post(url, {"return_window_days": 14, "warranty_days": 365, "price_protection_days": 7})
     assert ShopRules.objects.get().return_window_days == 14
     assert AuditEvent.objects.get(action="rules.changed").details == {"return_window_days": 14}
 

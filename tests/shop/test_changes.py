@@ -1,5 +1,4 @@
 import pytest
-from django.db import IntegrityError, transaction
 
 from chat.guest_merge import merge_guest
 from customers import identity
@@ -29,6 +28,16 @@ NEW_ADDRESS = "9 Birch Road, Salem"
         ("exchange", "delivered", 30, "refused", "window_passed"),
         ("refund", "delivered", None, "ticket", "no_delivery_date"),
         ("invoice", "delivered", 30, "ticket", "invoice"),
+        ("reshipment", "pending", None, "refused", "not_delivered"),
+        ("reshipment", "shipped", None, "ticket", "missing"),
+        ("reshipment", "delivered", 1, "ticket", "missing"),
+        ("repair", "pending", None, "refused", "not_delivered"),
+        ("repair", "delivered", 364, "ticket", "in_warranty"),
+        ("repair", "delivered", 366, "refused", "warranty_passed"),
+        ("delivery", "pending", None, "ticket", "under_way"),
+        ("delivery", "shipped", None, "ticket", "under_way"),
+        ("delivery", "delivered", 1, "refused", "delivered"),
+        ("price_adjustment", "delivered", 1, "refused", "price_window_passed"),
         ("refund", "cancelled", None, "already", "cancelled"),
         ("invoice", "refunded", None, "already", "refunded"),
     ],
@@ -42,6 +51,7 @@ def test_default_rules(make_order, change, status, days, outcome, reason):
     ("rule", "change", "status", "reason"),
     [
         ({"return_window_days": 30}, "refund", "delivered", "within_window"),
+        ({"price_protection_days": 90}, "price_adjustment", "delivered", "price_unknown"),
         ({"late_returns_go_to_staff": True}, "refund", "delivered", "window_passed"),
         ({"cancelling_needs_approval": True}, "cancel", "pending", "needs_approval"),
         ({"address_change_needs_approval": True}, "change_address", "pending", "needs_approval"),
@@ -75,8 +85,6 @@ def test_a_second_request_finds_the_first_ticket(make_order, confirm):
     first = confirm("refund", order)
     second = confirm("cancel", order, expected="ticket")
     assert (second.done, second.decision.reason, second.ticket) == (False, "open_ticket", first.ticket)
-    with pytest.raises(IntegrityError), transaction.atomic():
-        Ticket.objects.create(order=order, kind="refund")
 
 
 def test_a_refusal_cannot_be_carried_out(make_order, confirm):
@@ -101,7 +109,9 @@ def test_an_old_export_does_not_undo_a_change_but_news_does(customer, make_order
 
 
 def test_a_complaint_is_opened_once_for_a_key(customer):
-    opened = [tickets.open_complaint(key=key, customer=customer, details={"reason": "late"}) for key in "aab"]
+    opened = [
+        tickets.open_request(kind="complaint", key=key, customer=customer, details={"reason": "late"}) for key in "aab"
+    ]
     assert opened[0] == opened[1] != opened[2]
 
 
@@ -148,6 +158,7 @@ def test_a_guest_loses_an_order_whose_buyer_is_erased(make_order, customer, sett
     erasure.begin(customer, actor=None)
     settle()
     assert not GuestAccess.objects.exists()
+    guest = identity.new_guest()
     GuestAccess.objects.create(customer=guest, order=order)  # an unlocking that was under way
     assert orders.orders_of(guest) == []
 

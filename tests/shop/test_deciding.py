@@ -2,13 +2,9 @@ import pytest
 
 from customers.vault import references
 from shop import orders, tickets
+from shop.approvals import CannotDecide
 from shop.models import Order, Ticket, WebhookDelivery
 from tests.shop.conftest import record
-
-
-@pytest.fixture
-def supervisor(staff):
-    return staff("supervisor").user
 
 
 @pytest.mark.parametrize(
@@ -19,7 +15,7 @@ def test_what_the_shop_has_settled_meanwhile_can_only_be_rejected(
 ):
     ticket = confirm(change, make_order("shipped")).ticket
     orders.upsert([record(status=status)])
-    with pytest.raises(tickets.CannotDecide, match=status):
+    with pytest.raises(CannotDecide, match=status):
         tickets.decide(ticket, True, "", supervisor)
     assert Ticket.objects.get().status == "open"
     assert not any("ticket.decided" in delivery.body for delivery in WebhookDelivery.objects.all())
@@ -28,11 +24,12 @@ def test_what_the_shop_has_settled_meanwhile_can_only_be_rejected(
 
 def test_a_refund_on_its_way_to_the_shop_rules_out_an_exchange(make_order, confirm, supervisor, settings):
     order = make_order("shipped")
-    refund, exchange = (confirm(change, order).ticket for change in ("refund", "exchange"))
+    refund = confirm("refund", order).ticket
+    exchange = Ticket.objects.create(order=order, kind="exchange")  # Release 0.1.0 let both be open.
     settings.SHOP_BACKEND = "tests.shop.test_woocommerce.ReadOnlyShop"
     tickets.decide(refund, True, "", supervisor)
     assert Order.objects.get().status == "delivered"
-    with pytest.raises(tickets.CannotDecide, match="refunded"):
+    with pytest.raises(CannotDecide, match="refunded"):
         tickets.decide(exchange, True, "", supervisor)
 
 

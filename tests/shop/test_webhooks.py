@@ -22,6 +22,8 @@ def test_the_shop_hears_of_each_step_signed(receiver, customer, make_order, conf
         "priority": "normal",
         "order_id": "1001",
         "customer_id": customer.external_id,
+        "items": [{"name": "Boots", "quantity": 1}],
+        "amount": "89.00",
     }
     for request in receiver.requests:
         signed = f"{request.headers['webhook-id']}.{request.headers['webhook-timestamp']}.".encode() + request.body

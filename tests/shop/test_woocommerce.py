@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from customers.vault import references
 from jobs.models import Job
-from shop import orders, sync, tickets
+from shop import orders, sync, tasks, tickets
 from shop.backends import Backend, ShopRefused, ShopUnavailable, woocommerce
 from shop.models import ConfirmedChange, Order, Ticket
 from tests.shop.conftest import SAMPLES, record
@@ -71,7 +71,7 @@ def test_the_schedule_syncs_and_one_odd_order_does_not_stop_it(woo, settle, sett
     settings.WOOCOMMERCE_STATUSES = "packed=pending"
     statuses = ["packed", "mystery", "checkout-draft", "on-hold"]
     woo.orders = {n: document(n, status=status, customer_id=0) for n, status in enumerate(statuses, 1)}
-    sync.schedule()
+    tasks.schedule()
     settle()
     assert sorted(Order.objects.values_list("number", "customer")) == [("1", None), ("4", None)]
     assert "order 2 was left out" in caplog.text

@@ -1,7 +1,3 @@
-"""The shop's own data: the only authority on an order."""
-
-import uuid
-
 from django.conf import settings
 from django.core.validators import MaxValueValidator
 from django.db import models
@@ -9,63 +5,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from customers.models import Customer
-from customers.vault.fields import EncryptedTextField
-
-
-class Order(models.Model):
-    class Status(models.TextChoices):
-        PENDING = "pending", _("Not yet shipped")
-        SHIPPED = "shipped", _("Shipped")
-        DELIVERED = "delivered", _("Delivered")
-        CANCELLED = "cancelled", _("Cancelled")
-        REFUNDED = "refunded", _("Refunded")
-
-    number = models.CharField(_("order number"), max_length=64, unique=True)
-    customer = models.ForeignKey(
-        Customer, models.SET_NULL, null=True, blank=True, related_name="orders", verbose_name=_("customer")
-    )
-    status = models.CharField(_("status"), max_length=16, choices=Status)
-    placed_at = models.DateTimeField(_("placed"), db_index=True)
-    delivered_at = models.DateTimeField(_("delivered"), null=True, blank=True)
-    currency = models.CharField(_("currency"), max_length=3)
-    total = models.DecimalField(_("total"), max_digits=14, decimal_places=2)
-    carrier = models.CharField(_("carrier"), max_length=100, blank=True)
-    tracking_number = models.CharField(_("tracking number"), max_length=200, blank=True)
-    address = EncryptedTextField(_("address"), blank=True, default="")
-    # [{"name": str, "quantity": int, "price": "89.00" or None, "options": {str: str}}]
-    items = models.JSONField(_("items"), default=list, blank=True)
-    # Keyed hashes: enough to check what a guest types, without keeping the e-mail address or phone number.
-    email_index = models.CharField(max_length=64, blank=True, db_index=True)
-    phone_index = models.CharField(max_length=64, blank=True, db_index=True)
-    anonymised = models.BooleanField(_("anonymised"), default=False)
-    # What the shop last said about fields that were since changed here, so that an old export does not undo that.
-    superseded = models.JSONField(default=dict, blank=True)
-    remote_id = models.CharField(max_length=64, blank=True)
-    remote_modified_at = models.DateTimeField(null=True, blank=True)
-
-    class Meta:
-        ordering = ["-placed_at", "-id"]
-        verbose_name = _("order")
-        verbose_name_plural = _("orders")
-        permissions = [("import_orders", "Can import orders"), ("anonymise_order", "Can anonymise an order")]
-
-    def __str__(self) -> str:
-        return f"#{self.number}"
-
-
-class GuestAccess(models.Model):
-    """A guest proved, with its e-mail address or phone number, that they may read this order."""
-
-    customer = models.ForeignKey(Customer, models.CASCADE, related_name="+")
-    order = models.ForeignKey(Order, models.CASCADE, related_name="guest_accesses")
-
-    class Meta:
-        verbose_name = _("order opened as a guest")
-        verbose_name_plural = _("orders opened as a guest")
-        constraints = [models.UniqueConstraint(fields=["customer", "order"], name="one_access_per_guest_and_order")]
-
-    def __str__(self) -> str:
-        return f"Guest access {self.pk}"
+from shop.models.orders import Order
 
 
 class Ticket(models.Model):
@@ -77,16 +17,37 @@ class Ticket(models.Model):
         INVOICE = "invoice", _("Invoice")
         COMPLAINT = "complaint", _("Complaint")
         CHANGE_ADDRESS = "change_address", _("Address change")
+        RESHIPMENT = "reshipment", _("Reshipment")
+        REPAIR = "repair", _("Repair")
+        PRICE_ADJUSTMENT = "price_adjustment", _("Price adjustment")
+        DELIVERY = "delivery", _("Delivery request")
+        PROMISE = "promise", _("Promise")
+        REQUEST = "request", _("Other request")
 
     class Status(models.TextChoices):
         OPEN = "open", _("Waiting for staff")
         APPROVED = "approved", _("Approved")
         REJECTED = "rejected", _("Rejected")
         RESOLVED = "resolved", _("Resolved")
+        WITHDRAWN = "withdrawn", _("Withdrawn")
 
     class Priority(models.TextChoices):
         NORMAL = "normal", _("Normal")
         HIGH = "high", _("High")
+
+    class Fulfilment(models.TextChoices):
+        """How far an approval has got in a connected shop."""
+
+        SENDING = "sending", _("Being sent to the shop's system")
+        SENT = "sent", _("Recorded in the shop's system")
+        BY_HAND = "by_hand", _("To be done by hand")
+        DONE_BY_HAND = "done_by_hand", _("Done by hand")
+
+    # An item gets one of these at a time.
+    REMEDIES = ("refund", "exchange", "reshipment", "repair")
+    MOVE_MONEY = ("refund", "price_adjustment")
+    # These are resolved rather than approved, and support may do it.
+    NEED_NO_APPROVAL = ("complaint", "delivery", "promise", "request")
 
     customer = models.ForeignKey(
         Customer, models.SET_NULL, null=True, blank=True, related_name="tickets", verbose_name=_("customer")
@@ -99,10 +60,29 @@ class Ticket(models.Model):
     priority = models.CharField(_("priority"), max_length=8, choices=Priority, default=Priority.NORMAL)
     # Masked text by field: {"reason": ..., "size": ..., "address": ...}
     details = models.JSONField(_("details"), default=dict, blank=True)
+    # [{"index": its place in `Order.items`, "name": str, "quantity": int}]. A remedy with none is for the whole order.
+    items = models.JSONField(_("items"), default=list, blank=True)
+    # What is asked, and then what was approved. None if no money moves, or if staff must name the sum.
+    amount = models.DecimalField(_("amount"), max_digits=14, decimal_places=2, null=True, blank=True)
+    # Set when less was approved.
+    asked_amount = models.DecimalField(_("amount asked"), max_digits=14, decimal_places=2, null=True, blank=True)
+    # The request or the promise, in its author's masked words.
+    summary = models.TextField(_("summary"), blank=True)
+    owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+", verbose_name=_("owner")
+    )
+    due_at = models.DateTimeField(_("due"), null=True, blank=True)
+    # The reply in which a promise was made.
+    message_id = models.BigIntegerField(null=True, blank=True)
+    replaced_by = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="replaces")
+    fulfilment = models.CharField(max_length=16, choices=Fulfilment, blank=True)
+    # Why the back end could not do it.
+    fulfilment_note = models.TextField(blank=True)
+    customer_erased = models.BooleanField(default=False)
     # The `rules.Reason` for which it went to staff.
     cause = models.CharField(max_length=32, blank=True)
     session_id = models.UUIDField(null=True, blank=True)
-    # Repeating a complaint with the same key opens no second ticket.
+    # Repeating a request with the same key opens no second ticket.
     key = models.CharField(max_length=200, blank=True)
     created_at = models.DateTimeField(_("opened"), default=timezone.now)
     decided_at = models.DateTimeField(_("decided"), null=True, blank=True)
@@ -116,11 +96,12 @@ class Ticket(models.Model):
         verbose_name = _("ticket")
         verbose_name_plural = _("tickets")
         permissions = [("approve_ticket", "Can approve or reject a ticket")]
+        indexes = [models.Index(fields=["kind", "status", "due_at"], name="tickets_by_kind")]
         constraints = [
             models.UniqueConstraint(
                 fields=["order", "kind"],
-                condition=models.Q(status="open") & ~models.Q(kind="complaint"),
-                name="one_open_ticket_per_order_and_kind",
+                condition=models.Q(status="open", kind__in=["change_address", "delivery", "invoice"]),
+                name="one_open_whole_order_ticket_per_kind",
             )
         ]
 
@@ -138,6 +119,7 @@ class ConfirmedChange(models.Model):
     outcome = models.CharField(max_length=16)
     reason = models.CharField(max_length=32)
     details = models.JSONField(default=dict)
+    summary = models.TextField(blank=True)
     priority = models.CharField(max_length=8, choices=Ticket.Priority)
     session_id = models.UUIDField(null=True)
     ticket = models.ForeignKey(Ticket, models.SET_NULL, null=True, related_name="+")
@@ -161,6 +143,18 @@ class ShopRules(models.Model):
         default=7,
         validators=[MaxValueValidator(3650)],
         help_text=_("How long after delivery a customer may ask for a refund or an exchange."),
+    )
+    warranty_days = models.PositiveSmallIntegerField(
+        _("warranty (days)"),
+        default=365,
+        validators=[MaxValueValidator(20_000)],
+        help_text=_("How long after delivery a customer may ask for a repair."),
+    )
+    price_protection_days = models.PositiveSmallIntegerField(
+        _("price protection (days)"),
+        default=7,
+        validators=[MaxValueValidator(3650)],
+        help_text=_("How long after ordering a customer may ask for the difference when the price falls."),
     )
     late_returns_go_to_staff = models.BooleanField(
         _("let staff decide late returns"),
@@ -187,29 +181,3 @@ class ShopRules(models.Model):
     @classmethod
     def current(cls) -> "ShopRules":
         return cls.objects.first() or cls(pk=1)
-
-
-class SyncCursor(models.Model):
-    """How far the orders of a back end have been read."""
-
-    source = models.CharField(max_length=300, unique=True)
-    modified_at = models.DateTimeField(null=True)
-
-    def __str__(self) -> str:
-        return self.source
-
-
-class WebhookDelivery(models.Model):
-    """An event that the shop has not yet acknowledged. It is deleted once it has."""
-
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
-    customer = models.ForeignKey(Customer, models.CASCADE, null=True, related_name="+")
-    body = EncryptedTextField()
-    created_at = models.DateTimeField(default=timezone.now)
-
-    class Meta:
-        verbose_name = _("notice to the shop")
-        verbose_name_plural = _("notices to the shop")
-
-    def __str__(self) -> str:
-        return f"Webhook {self.pk}"

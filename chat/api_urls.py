@@ -1,6 +1,6 @@
 from django.urls import path
 
-from chat.api import uploads, views
+from chat.api import uploads, views, withdrawals
 
 urlpatterns = [
     path("sessions", views.SessionsView.as_view()),
@@ -15,4 +15,5 @@ urlpatterns = [
     path("sessions/<str:session_id>/close", views.CloseView.as_view()),
     path("sessions/<str:session_id>/rating", views.RatingView.as_view()),
     path("sessions/<str:session_id>/hand-back", views.HandBackView.as_view()),
+    path("tickets/<int:ticket_id>/withdrawal", withdrawals.WithdrawalView.as_view()),
 ]

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.dispatch import receiver
+from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from sessions_app import changes, handoff
@@ -28,4 +29,21 @@ def _outcome(ticket: Ticket) -> str:
     subject = ticket.get_kind_display()
     if ticket.order:
         subject = _("%(kind)s, order %(order)s") % {"kind": subject, "order": ticket.order.number}
-    return "\n".join(filter(None, [wording % {"number": ticket.pk, "subject": subject}, ticket.decision_reason]))
+    if names := ", ".join(_named(item) for item in ticket.items):
+        subject = _("%(subject)s: %(items)s") % {"subject": subject, "items": Truncator(names).chars(120)}
+    lines = [wording % {"number": ticket.pk, "subject": subject}, _amount(ticket), ticket.decision_reason]
+    return "\n".join(filter(None, lines))
+
+
+def _named(item: dict[str, Any]) -> str:
+    return f"{item['name']} × {item['quantity']}" if item["quantity"] > 1 else item["name"]
+
+
+def _amount(ticket: Ticket) -> str:
+    if ticket.status != Ticket.Status.APPROVED or ticket.amount is None or ticket.order is None:
+        return ""
+    amount = f"{ticket.amount:.2f} {ticket.order.currency}"
+    if ticket.asked_amount is None:
+        return _("Amount approved: %(amount)s.") % {"amount": amount}
+    asked = f"{ticket.asked_amount:.2f} {ticket.order.currency}"
+    return _("Amount approved: %(amount)s, of %(asked)s asked for.") % {"amount": amount, "asked": asked}

@@ -11,6 +11,7 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from customers.models import Customer
+from jobs import connections
 from sessions_app import changes, images
 from sessions_app.messages import SessionEnded
 from sessions_app.models import Photo, Session
@@ -28,6 +29,7 @@ def store(session: Session, uploads: Sequence[bytes], client_id: str) -> list[in
     if (earlier := _stored_as(session, client_id)) is not None:
         return earlier
     _check_room(session, len(uploads))
+    connections.release()
     contents = [base64.b64encode(images.as_plain_jpeg(upload)).decode() for upload in uploads]
     with transaction.atomic():
         changes.lock(session)

@@ -17,14 +17,19 @@ def bubbles(page, role):
     return page.locator(f"#log .{role} .bubble")
 
 
-def test_an_order_card_then_a_refund_confirmed_by_its_button(signed_in):
+def test_an_order_card_then_a_refund_confirmed_by_its_button_and_withdrawn(signed_in):
     page = signed_in()
     expect(say(page, "where are my shoes?").locator(".order")).to_contain_text("RM555000111GB")
     say(page, "I want a refund").locator("button.confirm").click()
     expect(bubbles(page, "assistant")).to_have_count(4)
     expect(page.locator("button.confirm")).to_have_count(0)
     page.click("nav >> text=Requests")
-    expect(page.locator("#tickets li")).to_contain_text(["Refund"])
+    for text in ("Refund", "Trail shoes", "£64.00"):
+        expect(page.locator("#tickets li")).to_contain_text([text])
+    page.click("#tickets >> text=Withdraw")
+    page.click("#confirm [value=yes]")
+    expect(page.locator("#tickets .badge")).to_have_text("Withdrawn")
+    expect(page.locator("#tickets button")).to_be_hidden()
 
 
 def test_a_guest_asks_about_policy_and_opens_the_cited_article(server, new_page):

@@ -101,7 +101,7 @@ def test_a_handoff_a_takeover_and_an_approval_between_two_browsers(server, signe
     staff.goto(f"{server.url}/admin/shop/ticket/{ticket['id']}/change/")
     staff.fill("#reason", "Sorry about the leak.")
     staff.click("[name=decision][value=approve]")
-    expect(page.locator("#log .event").last).to_contain_text("has been approved.\nSorry about the leak.")
+    expect(page.locator("#log .event").last).to_contain_text("Amount approved: 64.00 GBP.\nSorry about the leak.")
 
     page.click("#hand-back")
     expect(page.locator("#handler")).to_contain_text("assistant")

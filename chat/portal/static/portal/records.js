@@ -56,7 +56,7 @@ function drawTicket(ticket) {
   return node;
 }
 
-function detailsOf({ items = [], amount, currency, status, details, summary, due_at: due, decision_reason: answer, kind }) {
+function detailsOf({ items, amount, currency, status, details, summary, due_at: due, decision_reason: answer, kind }) {
   const told = Object.values(details).includes(summary);
   return [
     ["items", items.map(({ name, quantity }) => (quantity > 1 ? `${name} × ${quantity}` : name)).join("\n")],

@@ -7,6 +7,7 @@ import sys
 from datetime import timedelta
 from email.utils import parseaddr
 
+import jwt
 import pytest
 from django.db import connection
 from django.utils import timezone
@@ -16,6 +17,7 @@ from jobs.models import Job
 from sessions_app import email_addresses, lifecycle, mail, unread
 from sessions_app.models import EmailAddress, OutgoingEmail
 from tests import mail_server
+from tests.live import SHOP_SECRET
 from tests.mail_server import links
 
 ADDRESS = "mia@example.org"
@@ -125,6 +127,23 @@ def test_nobody_can_flood_an_address_with_confirmations(mailbox, api, later):
     codes = [api(identity.new_guest()).patch("/portal/me", {"email": ADDRESS}).status_code for _ in range(6)]
     later()
     assert (codes, len(mailbox.received)) == ([200] * 5 + [429], 5)
+
+
+def test_the_shop_gives_an_address_with_an_order_a_token_or_its_jwt(mailbox, customer, api, client, settings):
+    settings.SHOP_JWT_SECRET, shop = SHOP_SECRET, api("service")
+    order = {"id": "1", "status": "pending", "placed_at": timezone.now(), "currency": "GBP", "total": "1", "items": []}
+    shop.post("/api/v1/orders", [order | {"customer_id": customer.external_id, "email": "order@example.org"}])
+    assert email_addresses.of(customer).address == "order@example.org"
+    shop.post(f"/api/v1/customers/{customer.external_id}/token", {"email": "token@example.org"})
+    assert email_addresses.of(customer).address == "token@example.org"
+    claims = {
+        "sub": customer.external_id,
+        "email": ADDRESS,
+        "aud": "regulars",
+        "exp": timezone.now() + timedelta(minutes=5),
+    }
+    client.post("/portal/shop-sign-in", {"jwt": jwt.encode(claims, SHOP_SECRET)}, "application/json")
+    assert email_addresses.of(customer).address == ADDRESS
 
 
 def test_a_sign_in_outranks_orders_and_a_newer_order_an_older_one(mailbox, customer):

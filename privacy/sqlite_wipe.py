@@ -41,7 +41,7 @@ def wipe(path: str) -> int:
             for start in range(size, size * pages, STRETCH_BYTES):  # the first page holds only the schema
                 file.seek(start)
                 file.read(STRETCH_BYTES)  # so that the disk is waited for before the lock is taken
-                with _file_to_ourselves(writer, checkpointer):
+                with _file_to_ourselves(path, writer, checkpointer):
                     _zero_unallocated(file, start, size)
                 os.fsync(file.fileno())
                 time.sleep(STEP_SECONDS)
@@ -58,11 +58,13 @@ def _connect(path: str) -> closing[sqlite3.Connection]:
 
 
 @contextmanager
-def _file_to_ourselves(writer: sqlite3.Connection, checkpointer: sqlite3.Connection) -> Iterator[None]:
+def _file_to_ourselves(path: str, writer: sqlite3.Connection, checkpointer: sqlite3.Connection) -> Iterator[None]:
     """With the write lock held and the whole log copied into the file, nothing else can write to the file."""
     for _ in _attempts():
         _checkpoint(checkpointer, "PASSIVE")  # most of the copying, before anybody has to wait
-        if _begin(writer):
+        with _connect(f"{path}-turn") as turnstile:  # where the server's writers queue; see config/databases/sqlite
+            locked = _begin(turnstile) and _begin(writer)
+        if locked:
             if _log_copied(checkpointer):
                 break
             writer.execute("ROLLBACK")
@@ -89,13 +91,13 @@ def _attempts() -> Iterator[None]:
     raise TimeoutError
 
 
-def _begin(writer: sqlite3.Connection) -> bool:
+def _begin(connection: sqlite3.Connection) -> bool:
     try:
-        writer.execute("BEGIN IMMEDIATE")
+        connection.execute("BEGIN IMMEDIATE")
     except sqlite3.OperationalError as error:
         if not error.sqlite_errorname.startswith("SQLITE_BUSY"):
             raise
-    return writer.in_transaction
+    return connection.in_transaction
 
 
 def _checkpoint(connection: sqlite3.Connection, mode: str) -> bool:

@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -79,13 +78,10 @@ def _remove(holding: Holding, customer_ids: list[int]) -> None:
 
 
 def in_short_transactions(ids: list[Any], change: Callable[[list[Any]], object]) -> None:
-    """SQLite has one writer and no queue, so other customers get a turn only if the lock is left free for a while."""
+    """So that other customers' turns do not wait for a long history."""
     for batch in batches(ids):
-        began = time.monotonic()
         with transaction.atomic():
             change(batch)
-        if connection.vendor == "sqlite" and len(ids) > BATCH:
-            time.sleep(min(time.monotonic() - began, sqlite_wipe.STEP_SECONDS))
 
 
 def batches(ids: list[Any]) -> Iterator[list[Any]]:

@@ -37,4 +37,6 @@ def phone_ends_with(term: str) -> Q:
     """A filter for customers, from 5678 or 138****5678. Only the last four digits are compared."""
     if not _LAST_DIGITS.fullmatch(fold(term).replace(" ", "")):
         return Q(pk__in=[])
-    return Q(pk__in=VaultEntry.objects.filter(ending_index=phone_ending_index(term)).values("customer"))
+    ending = phone_ending_index(term)
+    said, ordered = VaultEntry.objects.filter(ending_index=ending), Order.objects.filter(phone_ending_index=ending)
+    return Q(pk__in=said.values("customer")) | Q(pk__in=ordered.values("customer"))

@@ -47,6 +47,13 @@ def test_a_person_is_found_by_a_remembered_name_unless_it_is_masked(chat, settle
     assert not people.find("élodie")
 
 
+def test_a_person_is_found_by_the_last_digits_of_an_orders_phone(customer, api):
+    order = {"id": "A1", "customer_id": customer.external_id, "phone": "+44 7911 123456", "status": "pending"}
+    order |= {"placed_at": timezone.now(), "currency": "GBP", "total": "5"}
+    api("service").post("/api/v1/orders", [order | {"items": [{"name": "Mug", "quantity": 1, "price": "5"}]}])
+    assert (list(people.find("3456")), list(people.find("3457"))) == ([customer], [])
+
+
 def test_orders_without_an_account_are_pointed_out(person, officer):
     Order.objects.update(customer=None)
     assert f"#N{person.pk:04}" in officer.get(PEOPLE, {"q": "quokka@example.com"}).text

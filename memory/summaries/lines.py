@@ -73,7 +73,7 @@ class Writer:
         for ticket in others.select_related("order").order_by("pk"):
             number, items = (
                 ticket.order.number if ticket.order else None,
-                tuple(item["name"] for item in getattr(ticket, "items", ())),
+                tuple(item["name"] for item in ticket.items),
             )
             cases.append(Case(ticket.kind, number, items, message=last, ticket=ticket.pk, outcome="done"))
         return list(filter(None, (self.gate.case(case, self.excluded) for case in cases)))

@@ -160,3 +160,18 @@ def test_a_confirmed_request_passes_the_gate(visitor, bar):
     identity.switch_memory(visitor.customer, on=bar != "memory off", actor=None)
     confirmed.teach(visitor.customer, visitor.write("yes").pk, "self.shoe_size", "43")
     assert not visitor.customer.memories.exists() and not visitor.customer.candidates.exists()
+
+
+def test_reports_of_a_fault_are_counted_once_a_visit(visitor):
+    repair = {"items": [{"index": 0, "name": BUDS[0], "quantity": 1}], "details": {"fault": "silent"}}
+    report(visitor, ticket=ticket_of(visitor, "repair", **repair).pk)
+    visitor.come_back()
+    report(visitor)
+    ticket_of(visitor, "repair", session_id=None, **repair)
+    ticket_of(visitor, "refund", session_id=None, items=repair["items"], details={"reason": "not needed"})
+    visitor.come_back()
+    report(visitor)
+    counts = [visits.times_reported(visitor.customer, visitor.session, names) for names in (BUDS, ["Lamp"], [])]
+    assert counts == [3, 0, 0]
+    identity.switch_memory(visitor.customer, on=False, actor=None)
+    assert visits.times_reported(visitor.customer, visitor.session, BUDS) == 2

@@ -4,9 +4,11 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def events(visitor, **headers):
+def events(visitor, query="", **headers):
     headers |= {"Authorization": f"Bearer {visitor.token}", "Accept": "text/event-stream"}
-    with visitor.server.http.stream("GET", f"/api/v1/sessions/{visitor.session}/events", headers=headers) as response:
+    with visitor.server.http.stream(
+        "GET", f"/api/v1/sessions/{visitor.session}/events{query}", headers=headers
+    ) as response:
         assert response.headers["content-type"] == "text/event-stream"
         lines = response.iter_lines()
         yield ((line[7:], json.loads(next(lines)[6:])) for line in lines if line.startswith("event: "))
@@ -25,6 +27,16 @@ def test_a_stream_delivers_new_messages_and_resumes_after_the_last_one_seen(serv
     missed = visitor.say("thanks")
     with events(visitor, **{"Last-Event-ID": str(turn["reply"]["id"])}) as stream:
         assert next_message(stream) == missed["message"]
+
+
+def test_a_staff_reply_counts_as_seen_once_streamed_unless_the_stream_only_peeks(server):
+    visitor = server.visitor()
+    body = {"text": "Here I am.", "client_id": "1"}
+    server.call("POST", f"/sessions/{visitor.session}/replies", server.token("support"), body)
+    for query, unread in (("?peek=true", 1), ("", 0)):
+        with events(visitor, query) as stream:
+            assert [next_message(stream)["role"] for _ in range(2)] == ["assistant", "staff"]
+        assert server.call("GET", "/sessions", visitor.token)["results"][0]["unread"] == unread
 
 
 def test_another_customer_gets_no_stream(server):

@@ -148,3 +148,12 @@ def test_a_forgotten_password_is_replaced_through_the_mailed_link(shop, new_page
     page.fill("[name=password]", "quince snow 2001")
     page.keyboard.press("Enter")
     expect(page.locator("#who")).to_have_text("Pia")
+
+
+def test_a_customer_with_no_address_is_asked_for_one_when_a_request_waits_for_approval(shop, new_page):
+    chat = open_widget(new_page(), f"{shop.url}/?{shop_jwt(customer_with_shoes(shop.portal))}")
+    expect(chat.locator("#log .assistant")).to_have_count(1)
+    proposal = say(chat, "I want a refund")
+    expect(chat.locator("#email-offer")).to_be_hidden()
+    proposal.locator("button.confirm").click()
+    expect(chat.locator("#email-offer input")).to_be_visible()

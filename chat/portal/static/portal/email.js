@@ -3,7 +3,7 @@ import { byId, word } from "./dom.js";
 import * as identity from "./identity.js";
 
 const NONE = { address: "", own: false, unconfirmed: "", notify: true };
-let withStaff = false;
+let session = null;
 
 function setUp(root) {
   const [form, status, known, remove] = ["form", "[data-status]", "[data-known]", "[data-remove]"].map((part) => root.querySelector(part));
@@ -44,7 +44,9 @@ function setUp(root) {
 
 function drawChoices() {
   const { address, notify } = identity.me?.email ?? NONE;
-  byId("email-offer").hidden = !withStaff || !notify;
+  const withStaff = session?.status === "open" && session.handler !== "assistant";
+  const awaitsApproval = session?.state.stop_reason === "need_approval" && !address;
+  byId("email-offer").hidden = !(withStaff || awaitsApproval) || !notify;
   byId("email-on").checked = notify;
   byId("email-on").hidden = !address && notify;
 }
@@ -52,8 +54,8 @@ function drawChoices() {
 document.querySelectorAll(".email").forEach(setUp);
 byId("email-on").addEventListener("change", ({ target }) => identity.choose({ notify: target.checked }).finally(drawChoices));
 addEventListener("me", drawChoices);
-addEventListener("chat", ({ detail: session }) => {
-  withStaff = session?.status === "open" && session.handler !== "assistant";
+addEventListener("chat", ({ detail }) => {
+  session = detail;
   drawChoices();
 });
 drawChoices();

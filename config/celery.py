@@ -28,7 +28,7 @@ QUEUES = {
 # Each task, with its interval in seconds or its time of day.
 SCHEDULE: dict[str, int | crontab] = {
     "jobs.tasks.sweep": 2,
-    "chat.recovery.find_abandoned_turns": 3,
+    "chat.recovery.find_abandoned_turns": 6,
     "sessions_app.tasks.expire_idle_sessions": 30,
     "chat.console.tasks.reassure_waiting_customers": 60,
     "memory.recall.tasks.catch_up": 60,

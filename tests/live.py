@@ -3,10 +3,12 @@
 import hashlib
 import os
 import re
+import shutil
 import signal
 import sqlite3
 import subprocess
 import sys
+import tempfile
 import time
 import uuid
 from contextlib import closing, suppress
@@ -16,10 +18,12 @@ from pathlib import Path
 import httpx
 import psycopg
 import redis
+from filelock import FileLock
 
 from config.services import free_port
 
 ROOT = Path(__file__).resolve().parents[1]
+TEMPLATES = ROOT / ".pytest_cache" / "databases"
 SHOP_SECRET = "what-the-shop-signs-its-customers-in-with"
 # Each pytest-xdist worker has a hundred Redis databases to itself, and keeps the first two for its own process.
 FIRST_REDIS_NUMBER = 100 * int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:])
@@ -34,14 +38,39 @@ def wait_for(condition, what="the condition", seconds=90):
     return result
 
 
-def throwaway_services():
+def migrated_file():
+    """Migrating is the slowest part of a first start, so servers begin from a copy. `.ci/try-wheel` does not."""
+    sources = sorted([*ROOT.glob("[a-z]*/**/migrations/*.py"), ROOT / "requirements.txt"])
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
+    file = TEMPLATES / f"{digest}.sqlite3"
+    with FileLock(TEMPLATES / "lock"):
+        if not file.exists():
+            with tempfile.TemporaryDirectory() as folder:
+                (server := Server(folder, DATABASE_URL="")).manage("migrate")
+                server.query(f"VACUUM INTO '{folder}/whole'")
+                shutil.move(f"{folder}/whole", file)
+    return file
+
+
+def migrated_template(connection, database_url):
+    """The same on PostgreSQL. The lock is held until the connection closes, since a template must not be in use."""
+    connection.execute("SELECT pg_advisory_lock(1)")
+    if not connection.execute("SELECT 1 FROM pg_database WHERE datname = 'migrated'").fetchone():
+        connection.execute("CREATE DATABASE migrated")
+        with tempfile.TemporaryDirectory() as folder:
+            Server(folder, DATABASE_URL=f"{database_url.rpartition('/')[0]}/migrated").manage("migrate")
+    return "migrated"
+
+
+def throwaway_services(migrated=False):
     """Settings for a new database and empty Redis databases, if `config.services` started any."""
     database_url, redis_url = os.environ.get("THROWAWAY_DATABASE_URL"), os.environ.get("THROWAWAY_REDIS_URL")
     if not database_url:
         return {}
     name = f"live_{uuid.uuid4().hex[:8]}"
     with psycopg.connect(database_url, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
+        template = migrated_template(connection, database_url) if migrated else "template1"
+        connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
     base, number = redis_url.rpartition("/")[0], next(_redis_numbers)
     for each in (number, number + 1):
         redis.Redis.from_url(f"{base}/{each}").flushdb()
@@ -51,7 +80,7 @@ def throwaway_services():
 class Server:
     def __init__(self, folder, *, demo=True, **env):
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(("DATABASE_URL", "REDIS_URL", "LLM_"))}
-        stack = {} if "DATABASE_URL" in env else throwaway_services()
+        stack = {} if "DATABASE_URL" in env else throwaway_services(migrated=True)
         self.folder, self.demo, self.port = Path(folder), demo, free_port()
         self.env = inherited | {"DATA_DIR": str(self.folder / "data"), "DJANGO_SETTINGS_MODULE": "config.settings"}
         self.env |= {"SHOP_JWT_SECRET": SHOP_SECRET} | stack | env
@@ -62,7 +91,14 @@ class Server:
         )
         self.web, self.workers, self._tokens = None, [], {}
 
+    @property
+    def database_file(self):
+        return Path(self.env["DATA_DIR"]) / "regulars.sqlite3"
+
     def start(self):
+        if not self.env.get("DATABASE_URL") and not self.database_file.exists():
+            self.database_file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            shutil.copy(migrated_file(), self.database_file)
         self.start_web()
         if self.env.get("REDIS_URL") and not self.workers:
             self.start_worker()
@@ -133,8 +169,7 @@ class Server:
         if url := self.env.get("DATABASE_URL"):
             with psycopg.connect(url) as connection:
                 return connection.execute(sql).fetchall()
-        file = Path(self.env["DATA_DIR"]) / "regulars.sqlite3"
-        with closing(sqlite3.connect(file, timeout=30, isolation_level=None)) as connection:
+        with closing(sqlite3.connect(self.database_file, timeout=30, isolation_level=None)) as connection:
             return connection.execute(sql).fetchall()
 
     def jobs_left(self):

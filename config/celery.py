@@ -14,6 +14,7 @@ QUEUES = {
     "urgent": ["privacy.erase*", "privacy.empty_caches", "chat.resume", "chat.recovery.*", "jobs.tasks.sweep"],
     "ordinary": [],
     "bulk": [
+        "chat.console.tasks.digest_stale_chats",
         "memory.ask_model",
         "context.summarise",
         "memory.tasks.decay_daily",
@@ -31,6 +32,7 @@ SCHEDULE: dict[str, int | crontab] = {
     "chat.recovery.find_abandoned_turns": 6,
     "sessions_app.tasks.expire_idle_sessions": 30,
     "chat.console.tasks.reassure_waiting_customers": 60,
+    "chat.console.tasks.find_stale_digests": 60,
     "memory.recall.tasks.catch_up": 60,
     "shop.articles.tasks.catch_up": 60,
     "shop.sync.schedule": 300,

@@ -152,6 +152,11 @@ def relative(subject: str, language: str) -> str:
     return grammar.data(language)["relatives"].get(subject, "").split("|")[0]
 
 
+def relatives() -> list[str]:
+    """Every subject but the customer and an order."""
+    return list(grammar.data("en")["relatives"])
+
+
 def _attribute(name: str, entry: dict[str, Any]) -> Attribute:
     return pydantic.TypeAdapter(Attribute).validate_python({"name": name, **entry})
 

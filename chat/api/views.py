@@ -15,6 +15,7 @@ from rest_framework.utils.urls import replace_query_param
 
 from chat.api import rendering, serializers
 from chat.api.streams import SCOPE_KEY, Stream
+from chat.console.tasks import digest_chat
 from chat.conversation import converse, greet
 from customers import limits
 from customers.api import CURSOR, PAGE_SIZE, Conflict, RoleView, page_of
@@ -194,6 +195,7 @@ class UnhelpfulView(SessionRoute):
         self.throttle("feedback")
         if (reply := feedback.set_unhelpful(session, message_id, unhelpful=unhelpful)) is None:
             raise NotFound("This session has no such reply of the assistant's.")
+        digest_chat.enqueue(session.pk, customer_id=session.customer_id)
         return Response(rendering.show_messages(session.customer, [reply], self.token)[0])
 
 
@@ -238,6 +240,7 @@ class RatingView(SessionRoute):
     def post(self, request: Request, session_id: str) -> Response:
         session = self.session_for(session_id)
         lifecycle.rate(session, self.valid(serializers.RatingSerializer)["rating"])
+        digest_chat.enqueue(session.pk, customer_id=session.customer_id)
         return Response(rendering.show_session(session))
 
 

@@ -3,20 +3,27 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import path
+from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
 from unfold.decorators import display
 
-from chat.console import chat_actions, chat_page, customer_page, labels, pages
+from chat.console import chat_actions, chat_page, chat_search, customer_page, digests, labels, pages, people
+from chat.console.chat_filters import ByMark, ByOutcome, ByPeriod, ByPromise
 from chat.console.models import CannedReply
+from chat.console.search import LONGEST_QUERY
 from chat.console.templatetags.console import who
 from customers.admin_bases import ReadOnly
 from customers.models import Customer
+from customers.vault import references
 from sessions_app.models import Session
-from shop import contacts
+
+
+def _typed(term: str) -> str:
+    return term.strip()[:LONGEST_QUERY]
 
 
 class OwnPageAdmin(ReadOnly):
@@ -35,13 +42,29 @@ class OwnPageAdmin(ReadOnly):
 @admin.register(Session)
 class SessionAdmin(OwnPageAdmin):
     list_display = ["person", "started_at", "standing", "answered_by", "reason", "rating"]
-    list_filter = ["status", "handler", "rating", "language", "imported", "started_at"]
-    search_fields = ["customer__external_id", "customer__name"]
-    search_help_text = _("Customer's name or id")
+    list_filter = [ByPeriod, ByOutcome, ByMark, ByPromise, "status", "handler", "rating", "language", "imported"]
+    search_fields = ["customer__name"]
+    search_help_text = _("Words that were said, or the customer")
     ordering = ["-created_at"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Session]:
-        return Session.objects.filter(customer__erasing_since=None).select_related("customer", "assignee")
+        return Session.objects.filter(customer__erasing_since=None).select_related("customer", "assignee", "outcome")
+
+    def get_search_results(self, request: HttpRequest, queryset: QuerySet[Session], search_term: str) -> Any:
+        if not (term := _typed(search_term)):
+            return queryset, False
+        digests.catch_up(digests.stale().filter(status=Session.Status.OPEN), seconds=0.3)
+        theirs = Session.objects.filter(customer__in=people.find(term)).values("pk")
+        return queryset.filter(pk__in=chat_search.matching(term).union(theirs, all=True)), False
+
+    def get_list_display(self, request: HttpRequest) -> Any:
+        return ["person", "started_at", "standing", "said"] if _typed(request.GET.get("q", "")) else self.list_display
+
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        listing = super().get_changelist_instance(request)
+        if term := _typed(listing.query):
+            chat_search.attach_best_messages(listing.result_list, term)
+        return listing
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
         return lookup == "customer__id__exact" or super().lookup_allowed(lookup, value, request)
@@ -56,6 +79,7 @@ class SessionAdmin(OwnPageAdmin):
             chat_actions.assign,
             chat_actions.hand_back,
             chat_actions.resolve,
+            chat_actions.promise,
         ]
         named = {view.__name__: self.admin_site.admin_view(view) for view in views}
         own = [path(f"<uuid:session_id>/{name}/", view, name=f"chat_{name}") for name, view in named.items()]
@@ -65,9 +89,15 @@ class SessionAdmin(OwnPageAdmin):
     def person(self, session: Session) -> str:
         return who(session.customer)
 
-    @display(description=_("status"), ordering="status", label={"open": "success", "closed": "", "expired": ""})
+    @display(description=_("status"), ordering="status", label=labels.STANDINGS)
     def standing(self, session: Session) -> tuple[str, str]:
+        if outcome := getattr(session, "outcome", None):
+            return outcome.kind, outcome.get_kind_display()
         return session.status, session.get_status_display()
+
+    @display(description=_("matching message"))
+    def said(self, session: Any) -> str | None:
+        return session.best_message and Truncator(references.without_codes(session.best_message.text)).chars(120)
 
     @display(description=_("answered by"), ordering="handler")
     def answered_by(self, session: Session) -> str:
@@ -84,17 +114,15 @@ class CustomerAdmin(OwnPageAdmin):
     list_display = ["person", "external_id", "language", "memory_enabled", "created_at"]
     list_filter = ["is_guest", "language", "memory_enabled"]
     search_fields = ["external_id", "name"]
-    search_help_text = _("Name, id, order number, e-mail or phone")
+    search_help_text = _("Part of a name, an id, an order, an e-mail or a phone's last four digits")
     ordering = ["-id"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Customer]:
         return Customer.objects.filter(erasing_since=None)
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet[Customer], search_term: str) -> Any:
-        if not (term := search_term.strip()):
-            return queryset, False
-        named = Q(external_id__icontains=term) | Q(name__icontains=term)
-        return queryset.filter(named | contacts.known_by(term)), False
+        term = _typed(search_term)
+        return queryset.filter(pk__in=people.find(term)) if term else queryset, False
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **options: Any) -> HttpResponse:
         return customer_page.page(request, self.viewable(request, object_id))

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-from chat.console import remembered
-from memory import facts
+from chat.console import remembered, returning
+from memory import facts, visits
 from sessions_app import transitions
 from sessions_app.models import Session
-from sessions_app.state import State
+from sessions_app.state import Case, State
 from shop import orders
 from shop.models import Order, Ticket
 
@@ -19,40 +19,59 @@ FEW = 5
 class Briefing:
     state: State
     goals: list[str]
-    orders: list[Order]  # the one in hand, or else the latest
+    cases: list[Case]  # newest first
+    times: int  # how often a fault in these items has been reported, this visit included
+    news: returning.News
+    orders: list[Order]  # those that came up, or else the latest
     tickets: list[Ticket]
     known: list[tuple[str, facts.Fact]]  # each with its label
     earlier_chats: list[Session]
 
     @property
+    def orders_came_up(self) -> bool:
+        return any(order.number in _order_numbers(self.state) for order in self.orders)
+
+    @property
     def texts(self) -> list[str]:
-        return [*self.state.details.values(), *(fact.value for _, fact in self.known)]
+        faults, values = (case.fault for case in self.cases), (fact.value for _, fact in self.known)
+        return [*self.state.details.values(), *faults, *values, *self.news.texts]
 
 
 def of(session: Session, user: Any) -> Briefing:
     """Each part is there only for a user who may see that kind of thing."""
     state, customer = transitions.load(session), session.customer
     earlier = customer.sessions.filter(started_at__lt=session.started_at, revision__gt=0).order_by("-started_at")
+    news = returning.news(session, user)
+    above = [*news.decisions, *news.tickets]
+    tickets = customer.tickets.exclude(pk__in=[ticket.pk for ticket in above]).select_related("order", "owner")
+    faulty = [name for case in state.cases if case.fault for name in case.items]
     return Briefing(
         state=state,
         goals=_goals(session, state),
+        cases=[case for case in reversed(state.cases) if case.items or case.fault][:FEW],
+        times=1 + visits.times_reported(customer, session, faulty) if faulty else 0,
+        news=news,
         orders=_orders(session, state) if user.has_perm("shop.view_order") else [],
-        tickets=list(customer.tickets.select_related("order")[:FEW]) if user.has_perm("shop.view_ticket") else [],
+        tickets=list(tickets[:FEW]) if user.has_perm("shop.view_ticket") else [],
         known=_known(session) if user.has_perm("memory.view_usermemory") else [],
-        earlier_chats=list(earlier.select_related("state")[:FEW]),
+        earlier_chats=list(earlier.select_related("state", "outcome")[:FEW]),
     )
 
 
 def _goals(session: Session, state: State) -> list[str]:
-    """The task in hand first; a handoff can clear it, so what the customer asked for counts too."""
+    """The latest first, so that what is said while waiting for staff leads. A handoff can clear the task in hand."""
     understood = session.messages.filter(role="customer").order_by("-id").values_list("understood", flat=True)[:20]
-    asked = [state.intent, *state.intents, *(intent for intents in understood for intent in intents)]
+    asked = [*(intent for intents in understood for intent in intents), state.intent, *state.intents]
     return [intent for intent in dict.fromkeys(asked) if intent and intent not in _NOT_A_GOAL][:3]
 
 
 def _orders(session: Session, state: State) -> list[Order]:
     theirs = orders.readable_by(session.customer)
-    return list(theirs.filter(number=state.order_id or "")) or list(theirs[:2])
+    return list(theirs.filter(number__in=_order_numbers(state))[:FEW]) or list(theirs[:2])
+
+
+def _order_numbers(state: State) -> set[str]:
+    return set(filter(None, [state.order_id, *(case.order_id for case in state.cases)]))
 
 
 def _known(session: Session) -> list[tuple[str, facts.Fact]]:

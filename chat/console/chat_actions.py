@@ -17,7 +17,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
-from chat.console import canned, notes, pages
+from chat.console import canned, notes, pages, promising
 from customers.identity import CustomerGone
 from sessions_app import changes, handoff
 from sessions_app.models import Session
@@ -98,6 +98,14 @@ def hand_back(request: Any, session: Session) -> None:
 def resolve(request: Any, session: Session) -> None:
     handoff.resolve(session)
     messages.success(request, _("The chat is resolved."))
+
+
+@chat_action("shop.change_ticket", needs_open=False)
+def promise(request: Any, session: Session) -> HttpResponse | None:
+    if not (form := promising.PromiseForm(request.POST, session, answerers())).is_valid():
+        return pages.refusal(form)
+    form.save(request.user)
+    return None
 
 
 def answerers() -> QuerySet[User]:

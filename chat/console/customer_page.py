@@ -13,9 +13,12 @@ from memory.models import MemoryCandidate
 from shop import orders
 
 LATEST = 10
+VERSION = "still here"  # the page asks only so that it is cleared when its customer is erased
 
 
 def page(request: HttpRequest, customer: Customer) -> HttpResponse:
+    if pages.unchanged(request, VERSION):
+        return HttpResponse(status=204)
     lists, memory = _lists(request, customer), _memory(request, customer)
     texts = [
         *(text for story in memory.get("stories", ()) for text in story.texts),
@@ -23,14 +26,17 @@ def page(request: HttpRequest, customer: Customer) -> HttpResponse:
         *(summary.text for summary in lists.get("summaries", {}).get("latest", ())),
     ]
     context = {"title": who(customer), "customer": customer, "previews": Previews(customer, texts, request.user)}
-    return pages.render(request, "customer", context | lists | memory)
+    return pages.render(request, "customer", context | lists | memory | {"version": VERSION})
 
 
 def _lists(request: HttpRequest, customer: Customer) -> dict[str, Any]:
     lists: dict[str, Any] = {
-        "chats": ("sessions_app.view_session", customer.sessions.select_related("state").order_by("-started_at")),
+        "chats": (
+            "sessions_app.view_session",
+            customer.sessions.select_related("state", "outcome").order_by("-started_at"),
+        ),
         "orders": ("shop.view_order", orders.readable_by(customer)),
-        "tickets": ("shop.view_ticket", customer.tickets.select_related("order")),
+        "tickets": ("shop.view_ticket", customer.tickets.select_related("order", "owner")),
         "summaries": ("memory.view_memorysummary", customer.summaries.exclude(text="").order_by("-ended_at")),
     }
     return {

@@ -1,18 +1,18 @@
-"""The dashboard's numbers. A chat counts on the day that it began, if it is live and the customer wrote in it."""
+"""The dashboard's numbers. A chat counts once it has ended, on the day that it began. Imported chats never count."""
 
+from collections import Counter
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
+from decimal import Decimal
 from typing import Any
 
-from django.db.models import Avg, Count, Exists, OuterRef, Q, QuerySet, Sum
-from django.db.models.functions import TruncDate
+from django.db.models import Count, F, Q, QuerySet, Sum
 from django.utils import timezone
 
-from chat.traces.models import Trace
-from sessions_app.models import Message, Session
+from chat.console.models import Outcome
+from shop.models import Ticket
 
-_HANDED_OFF = Q(handed_off_at__isnull=False)
-_ENDED = ~Q(status=Session.Status.OPEN)
+LENGTHS = (7, 30, 90)
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,10 @@ class Period:
     """Today and the days before it, in the shop's time zone."""
 
     length: int
+
+    @classmethod
+    def chosen(cls, days: str | None) -> "Period":
+        return cls(next((length for length in LENGTHS if str(length) == days), LENGTHS[0]))
 
     @property
     def days(self) -> list[date]:
@@ -30,55 +34,52 @@ class Period:
     def start(self) -> datetime:
         return timezone.make_aware(datetime.combine(self.days[0], time.min))
 
-    def daily(self, rows: QuerySet[Any], **totals: Any) -> dict[str, list[float]]:
-        """Each total for each day, by `created_at`."""
-        grouped = rows.order_by().values(day=TruncDate("created_at")).annotate(**totals)
-        found = {row["day"]: row for row in grouped}
-        return {name: [found.get(day, {}).get(name) or 0 for day in self.days] for name in totals}
+
+class Figures:
+    """Everything about a period's ended chats, added up from one query."""
+
+    def __init__(self, period: Period) -> None:
+        self.period = period
+        self._outcomes = Outcome.objects.filter(day__gte=period.days[0])
+        self._groups = list(
+            self._outcomes.values("day", "kind", "handoff_reason", "rating").annotate(
+                chats=Count("*"),
+                questions=Sum("spared"),
+                prompt=Sum("prompt_tokens"),
+                reply=Sum("completion_tokens"),
+                paid=Sum("cost"),
+            )
+        )
+
+    def total(self, what: str) -> int:
+        return sum(group[what] for group in self._groups)
+
+    def by(self, field: str, what: str = "chats", kind: str | None = None) -> Counter[Any]:
+        totals: Counter[Any] = Counter()
+        for group in self._groups:
+            if kind in (None, group["kind"]):
+                totals[group[field]] += group[what]
+        return totals
+
+    def daily(self, what: str = "chats", kind: str | None = None) -> list[int]:
+        totals = self.by("day", what, kind)
+        return [totals[day] for day in self.period.days]
+
+    def cost(self) -> Decimal | None:
+        costs = [group["paid"] for group in self._groups if group["paid"] is not None]
+        return sum(costs) if costs else None
+
+    def came_back(self) -> dict[str, int]:
+        return self._outcomes.filter(came_back=True).aggregate(
+            customers=Count("session__customer", distinct=True), chats=Count("*")
+        )
 
 
-def chat_totals(period: Period) -> dict[str, Any]:
-    totals = _chats(period).aggregate(
-        chats=Count("pk"),
-        handoffs=Count("pk", filter=_HANDED_OFF),
-        ended=Count("pk", filter=_ENDED),
-        ended_without_staff=Count("pk", filter=_ENDED & ~_HANDED_OFF),
-        ratings=Count("rating"),
-        mean_rating=Avg("rating"),
-    )
-    share = totals["ended_without_staff"] / totals["ended"] if totals["ended"] else None
-    return totals | {"percent_without_staff": None if share is None else round(100 * share)}
-
-
-def chats_by_day(period: Period) -> dict[str, list[float]]:
-    return period.daily(_chats(period), alone=Count("pk", filter=~_HANDED_OFF), handed=Count("pk", filter=_HANDED_OFF))
-
-
-def handoffs_by_reason(period: Period) -> list[tuple[str, int]]:
-    reasons = _chats(period).filter(_HANDED_OFF).values_list("handoff_reason")
-    return list(reasons.annotate(count=Count("pk")).order_by("-count", "handoff_reason"))
-
-
-def ratings(period: Period) -> list[tuple[int, int]]:
-    counts = dict(_chats(period).values_list("rating").annotate(Count("pk")))
-    return [(stars, counts.get(stars, 0)) for stars in range(5, 0, -1)]
-
-
-def token_totals(period: Period) -> dict[str, Any]:
-    """Only what a model's provider reported: the built-in planner uses no tokens."""
-    return _traces(period).aggregate(
-        tokens=Sum("prompt_tokens", default=0) + Sum("completion_tokens", default=0), cost=Sum("cost")
-    )
-
-
-def tokens_by_day(period: Period) -> dict[str, list[float]]:
-    return period.daily(_traces(period), prompt=Sum("prompt_tokens"), reply=Sum("completion_tokens"))
-
-
-def _traces(period: Period) -> QuerySet[Trace]:
-    return Trace.objects.filter(created_at__gte=period.start)
-
-
-def _chats(period: Period) -> QuerySet[Session]:
-    wrote = Message.objects.filter(session=OuterRef("pk"), role=Message.Role.CUSTOMER)
-    return Session.objects.filter(Exists(wrote), imported=False, created_at__gte=period.start)
+def promises(standing: str, period: Period | None = None) -> QuerySet[Ticket]:
+    """Those `kept` on time or kept `late` in the period, or those that are `overdue` now, however old."""
+    made = Ticket.objects.filter(kind="promise", customer__isnull=False, customer__erasing_since=None)
+    if standing == "overdue":
+        return made.filter(status=Ticket.Status.OPEN, due_at__lt=timezone.now())
+    done = made.filter(status__in=[Ticket.Status.RESOLVED, Ticket.Status.APPROVED])
+    late = Q(decided_at__gt=F("due_at"))
+    return (done.filter(decided_at__gte=period.start) if period else done).filter(late if standing == "late" else ~late)

@@ -2,10 +2,12 @@
 
 from typing import Any
 
+from django.db.models import Case, When
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
-from chat.console import duty, pages, queues
+from chat.console import duty, figures, pages, queues
+from shop.models import Ticket
 
 SHOWN = 100
 
@@ -14,12 +16,22 @@ def page(request: HttpRequest) -> HttpResponse:
     pages.require(request, "sessions_app.view_session")
     colleagues = list(duty.on_duty().order_by("username"))
     sizes = queues.sizes(request.user)
-    shown = "-".join(map(str, [version(request), *sizes.values(), *(user.pk for user in colleagues)]))
+    overdue = _overdue_promises(request)
+    listed = [*(user.pk for user in colleagues), *(f"{ticket.pk}.{ticket.owner_id}" for ticket in overdue)]
+    shown = "-".join(map(str, [version(request), *sizes.values(), *listed]))
     if pages.unchanged(request, shown):
         return HttpResponse(status=204)
     context = {"title": _("Inbox"), "version": shown, "on_duty": colleagues, "orders": queues.ORDERS}
     tabs = [(name, label, sizes[name]) for name, label in queues.QUEUES.items()]
-    return pages.render(request, "inbox", context | listing(request) | {"tabs": tabs})
+    return pages.render(request, "inbox", context | listing(request) | {"tabs": tabs, "overdue": overdue})
+
+
+def _overdue_promises(request: HttpRequest) -> list[Ticket]:
+    """This user's own first, and then the oldest."""
+    if not request.user.has_perm("shop.view_ticket"):
+        return []
+    own_first = Case(When(owner=request.user.pk, then=0), default=1)
+    return list(figures.promises("overdue").select_related("customer", "owner").order_by(own_first, "due_at")[:SHOWN])
 
 
 def version(request: HttpRequest) -> str:

@@ -48,6 +48,13 @@ DETAILS = {
     "return_parcel": _("Return parcel"),
     "price_difference": _("Price difference"),
 }
+CASES = {
+    "unfinished": _("Unfinished"),
+    "answered": _("Answered"),
+    "done": _("Done"),
+    "refused": _("Refused"),
+    "dropped": _("Dropped"),
+}
 RECALLED = {"fact": _("Memory"), "summary": _("Summary"), "message": _("Message")}
 SIGNALS = {
     "meaning": _("meaning"),
@@ -73,14 +80,23 @@ WORDS = {
     "detail": DETAILS,
     "recalled": RECALLED,
     "signal": SIGNALS,
+    "case": CASES,
 }
 
 # The colour of a badge, for any status or level.
 TONES = {
-    "success": ("delivered", "approved", "resolved", "pleased"),
-    "warning": ("medium", "waiting", "open", "pending", "unhappy"),
-    "danger": ("high", "angry", "rejected"),
+    "success": ("delivered", "approved", "resolved", "pleased", "done"),
+    "warning": ("medium", "waiting", "open", "pending", "unhappy", "unfinished"),
+    "danger": ("high", "angry", "rejected", "refused"),
     "info": ("shipped", "staff"),
+}
+# The same for a chat: its outcome once it has one, or else its status.
+STANDINGS = {
+    **dict.fromkeys(["closed", "expired", "small_talk", "empty"], ""),
+    **dict.fromkeys(["open", "handed_over"], "info"),
+    **dict.fromkeys(["done", "answered"], "success"),
+    "abandoned": "warning",
+    "not_understood": "danger",
 }
 
 

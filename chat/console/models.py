@@ -72,3 +72,91 @@ class DismissedQuestion(models.Model):
 
     def __str__(self) -> str:
         return f"#{self.pk}"
+
+
+class Outcome(models.Model):
+    """How an ended chat went, with all that the dashboard counts about it. Written only by `outcomes.record`."""
+
+    class Kind(models.TextChoices):
+        DONE = "done", _("Task done")
+        ANSWERED = "answered", _("Question answered")
+        HANDED_OVER = "handed_over", _("Handed over")
+        ABANDONED = "abandoned", _("Abandoned at a question")
+        NOT_UNDERSTOOD = "not_understood", _("Not understood")
+        SMALL_TALK = "small_talk", _("Nothing was asked")
+        EMPTY = "empty", _("Nothing was written")
+
+    RATED = (Kind.DONE, Kind.ANSWERED, Kind.HANDED_OVER, Kind.ABANDONED, Kind.NOT_UNDERSTOOD)
+
+    session = models.OneToOneField(Session, models.CASCADE, primary_key=True, verbose_name=_("chat"))
+    day = models.DateField(_("day"))  # on which the chat began, in the shop's time zone
+    kind = models.CharField(_("outcome"), max_length=16, choices=Kind)
+    handoff_reason = models.CharField(_("reason for the handoff"), max_length=40, blank=True)
+    rating = models.PositiveSmallIntegerField(_("rating"), null=True)
+    orders = models.JSONField(_("orders"), default=list)
+    came_back = models.BooleanField(_("came back about the same order"), default=False)
+    spared = models.PositiveIntegerField(_("questions spared by a memory"), default=0)
+    prompt_tokens = models.PositiveBigIntegerField(_("prompt tokens"), default=0)
+    completion_tokens = models.PositiveBigIntegerField(_("reply tokens"), default=0)
+    cost = models.DecimalField(_("cost"), max_digits=18, decimal_places=6, null=True)
+
+    class Meta:
+        verbose_name = _("chat outcome")
+        verbose_name_plural = _("chat outcomes")
+        default_permissions = ()
+        indexes = [
+            # The dashboard's one large query reads this index alone, in its order.
+            models.Index(
+                fields=[
+                    "day",
+                    "kind",
+                    "handoff_reason",
+                    "rating",
+                    "spared",
+                    "prompt_tokens",
+                    "completion_tokens",
+                    "cost",
+                ],
+                name="outcome_figures",
+            ),
+            models.Index(fields=["day"], condition=models.Q(came_back=True), name="outcomes_that_came_back"),
+        ]
+
+    def __str__(self) -> str:
+        return self.kind
+
+
+class PoorAnswer(models.Model):
+    """A reply that found no answer, or that the customer marked as unhelpful."""
+
+    reply = models.OneToOneField("sessions_app.Message", models.CASCADE, primary_key=True, related_name="+")
+    day = models.DateField(_("day"), db_index=True)
+    unhelpful = models.BooleanField(_("marked unhelpful"))
+    wording = models.CharField(max_length=16, db_index=True)  # a digest, the same for each asking of one question
+
+    class Meta:
+        verbose_name = _("poor answer")
+        verbose_name_plural = _("poor answers")
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"#{self.pk}"
+
+
+class ChatWords(models.Model):
+    """What a search reads of one chat. An ordinary row, since a full-text index keeps words after they are deleted."""
+
+    session = models.OneToOneField(
+        Session, models.CASCADE, primary_key=True, related_name="words", verbose_name=_("chat")
+    )
+    revision = models.PositiveIntegerField()  # the session's, when this row, its outcome and poor answers were written
+    withheld = models.JSONField(default=list)  # the messages behind masked or deleted memories, which are left out
+    text = models.TextField()
+
+    class Meta:
+        verbose_name = verbose_name_plural = _("words for searching chats")
+        default_permissions = ()
+        indexes = [models.Index(fields=["session", "revision"], name="revision_of_chat_words")]
+
+    def __str__(self) -> str:
+        return f"#{self.pk}"

@@ -86,6 +86,8 @@ def _fixed_links(request: HttpRequest) -> list[Link]:
     if request.user.has_perm("sessions_app.view_session"):
         count = queues.needing(request.user).count()
         links.append(Link("inbox", str(_("Inbox")), inbox, "inbox", request.path == inbox, count))
+        poor = reverse("admin:questions")
+        links.append(Link("questions", str(_("Answers to fix")), poor, "build", request.path == poor))
     return links
 
 

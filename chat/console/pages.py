@@ -7,6 +7,7 @@ from django.core.exceptions import PermissionDenied
 from django.forms import Form
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.response import TemplateResponse
+from django.utils.http import url_has_allowed_host_and_scheme
 
 
 def require(request: HttpRequest, permission: str) -> None:
@@ -21,6 +22,12 @@ def render(request: HttpRequest, name: str, context: dict[str, Any], *, status: 
 def unchanged(request: HttpRequest, version: str) -> bool:
     """A live page asks for itself again with the version that it shows; see live.js."""
     return request.headers.get("X-Shown-Version") == version
+
+
+def way_back(request: HttpRequest, otherwise: str) -> str:
+    """The page that `?next=` names, if it is one of ours."""
+    page = request.GET.get("next", "")
+    return page if page.startswith("/") and url_has_allowed_host_and_scheme(page, None) else otherwise
 
 
 def refusal(reason: Form | str, *, status: int = 400) -> JsonResponse:

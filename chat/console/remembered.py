@@ -2,14 +2,16 @@
 
 from dataclasses import dataclass
 from typing import Any
+from uuid import UUID
 
 from django import forms
+from django.db.models import IntegerField, Value
 from django.utils import timezone, translation
 from django.utils.translation import gettext_lazy as _
 
 from customers.models import Customer
 from memory import catalogue, decay, exclusions, facts
-from memory.models import PastValue, UserMemory
+from memory.models import MemorySummary, PastValue, UserMemory
 from memory.recall.search import Recalled, recall
 from sessions_app.models import Message
 from shop.masking import mask
@@ -38,6 +40,7 @@ class Story:
 class Trial:
     found: Recalled
     relevant: bool  # whether the assistant would have been given it
+    source: tuple[UUID, int | None] | None  # its chat, and the message in it
 
 
 class RecallForm(forms.Form):
@@ -73,4 +76,20 @@ def try_recall(customer: Customer, query: str) -> list[Trial]:
     relevant = recall(customer, masked, k=TRIED)
     passed = {(found.kind, found.id) for found in relevant}
     rest = [found for found in recall(customer, masked, k=TRIED, floor=False) if (found.kind, found.id) not in passed]
-    return [*(Trial(found, True) for found in relevant), *(Trial(found, False) for found in rest)][:TRIED]
+    best = [*relevant, *rest][:TRIED]
+    sources = _sources(best)
+    return [Trial(found, found in relevant, sources.get((found.kind, found.id))) for found in best]
+
+
+def _sources(results: list[Recalled]) -> dict[tuple[str, int], tuple[UUID, int | None]]:
+    chat_and_message = {
+        "message": Message.objects.values_list("pk", "session", "id"),
+        "fact": UserMemory.objects.values_list("pk", "source_message__session", "source_message"),
+        "summary": MemorySummary.objects.values_list("pk", "session", Value(None, IntegerField())),
+    }
+    return {
+        (kind, pk): (chat, message)
+        for kind, rows in chat_and_message.items()
+        for pk, chat, message in rows.filter(pk__in=[found.id for found in results if found.kind == kind])
+        if chat
+    }

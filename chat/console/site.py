@@ -1,22 +1,24 @@
 """The admin site: who gets in, what frames every page, and the pages that belong to no model."""
 
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.views import LogoutView
-from django.http import HttpRequest, HttpResponse
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
 from django.utils.translation import gettext_lazy as _
 from unfold.sites import UnfoldAdminSite
 
-from chat.console import authenticator, dashboard, duty, inbox, navigation, pulse, questions, reveal
-from chat.console.sign_in import SignInForm
+from chat.console import authenticator, dashboard, duty, inbox, navigation, pages, pulse, questions, reveal, sign_in
 
 
 class ConsoleSite(UnfoldAdminSite):
     index_title = _("Dashboard")
-    login_form = SignInForm
+    login_form = sign_in.SignInForm
     login_template = "console/sign_in.html"
 
     def has_permission(self, request: HttpRequest) -> bool:
@@ -26,6 +28,23 @@ class ConsoleSite(UnfoldAdminSite):
         if authenticator.must_enrol(request):
             return redirect("admin:authenticator")
         return super().login(request, extra_context)
+
+    def password_change(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        return sign_in.audited_password_change(request, super().password_change(request, extra_context))
+
+    def admin_view(self, view: Callable[..., HttpResponse], cacheable: bool = False) -> Callable[..., HttpResponse]:
+        """A refusal or a missing page is shown inside the console, with its menu."""
+
+        @wraps(view)
+        def framed(request: HttpRequest, *args: Any, **options: Any) -> HttpResponse:
+            try:
+                return view(request, *args, **options)
+            except PermissionDenied:
+                return pages.render(request, "dead_end", {"title": _("Not allowed"), "refused": True}, status=403)
+            except Http404:
+                return pages.render(request, "dead_end", {"title": _("Page not found")}, status=404)
+
+        return super().admin_view(framed, cacheable)
 
     def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         return dashboard.page(request)
@@ -38,12 +57,17 @@ class ConsoleSite(UnfoldAdminSite):
         return context
 
     def get_urls(self) -> list[Any]:
+        from chat.console import fix_page, search  # they import ModelAdmins, which need this site to exist
+
         own = [
+            path("search/", self.admin_view(search.page), name="find"),
+            path("fix/<int:message_id>/", self.admin_view(fix_page.page), name="fix"),
+            path("questions/", self.admin_view(questions.page), name="questions"),
             path("inbox/", self.admin_view(inbox.page), name="inbox"),
             path("pulse/", self.admin_view(pulse.beat), name="pulse"),
             path("duty/", self.admin_view(pulse.set_duty), name="duty"),
             path("reveal/<int:customer_id>/", self.admin_view(reveal.reveal), name="reveal"),
-            path("questions/dismiss/", self.admin_view(questions.dismiss), name="dismiss_question"),
+            path("questions/<int:reply_id>/dismiss/", self.admin_view(questions.dismiss), name="dismiss_question"),
             path("authenticator/", authenticator.page, name="authenticator"),
             path("authenticator/leave/", LogoutView.as_view(), name="leave"),
         ]

@@ -1,5 +1,3 @@
-"""A customer whom nobody has picked up is told, once, where they stand."""
-
 from contextlib import suppress
 from datetime import timedelta
 
@@ -10,17 +8,36 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from chat.console import duty
+from chat.console import digests, duty
 from customers.identity import CustomerGone
-from jobs.queue import PeriodicTask
+from jobs.queue import JobTask, PeriodicTask
 from sessions_app import changes, handoff
 from sessions_app.models import Message, Session
 
 PATIENCE = timedelta(minutes=5)
+SECONDS_A_RUN = 3
+
+
+@shared_task(base=JobTask)
+def digest_chat(session_id: str) -> None:
+    digests.write(session_id)
+
+
+@shared_task(base=PeriodicTask)
+def find_stale_digests() -> None:
+    if digests.stale().exists():
+        digest_stale_chats.enqueue()
+
+
+@shared_task(base=JobTask)
+def digest_stale_chats(_ref: str) -> None:
+    if digests.catch_up(digests.stale(), SECONDS_A_RUN):
+        digest_stale_chats.enqueue()
 
 
 @shared_task(base=PeriodicTask)
 def reassure_waiting_customers() -> None:
+    """A customer whom nobody has picked up is told, once, where they stand."""
     for session in _kept_waiting()[:200]:
         with suppress(CustomerGone), transaction.atomic():
             changes.lock(session)

@@ -5,11 +5,11 @@ import uuid
 from django.contrib.auth.models import Group, User
 from django.utils import timezone
 
-from chat.console import notes
+from chat.console import digests, notes
 from chat.console.models import CannedReply
 from chat.portal.models import Account
 from chat.traces.models import Trace
-from chat.understanding.models import TaughtPhrase
+from chat.understanding.models import Pin, TaughtPhrase
 from customers import audit, identity, tokens
 from jobs.models import Job
 from memory.models import CategoryPolicy, MemoryCandidate, MemorySummary, PastValue, UserMemory
@@ -52,6 +52,7 @@ def _chat(customer, user):
     asked = messages.append(session, "customer", f"{MARKUP} 13812345678")
     reply = messages.append(session, "assistant", MARKUP, reply_to=asked, extras={"unanswered": True})
     handoff.reply_as_staff(session, user, MARKUP)
+    digests.write(session.pk)
     sent = [{"messages": [{"role": "user", "content": MARKUP}]}]
     return [
         session,
@@ -59,6 +60,7 @@ def _chat(customer, user):
         Trace.objects.create(reply=reply, session=session, tokens=1, budget=9, milliseconds=1, requests=sent),
         notes.add(session, user, MARKUP, client_id="1"),
         TaughtPhrase.objects.create(text=MARKUP, label="refund", message=asked, taught_by=user),
+        Pin.objects.create(text=MARKUP, message=asked, taught_by=user),
     ]
 
 

@@ -12,6 +12,11 @@ pytestmark = pytest.mark.front_end
 
 MARKUP = '<img src=x onerror="window.injected=1"><script>window.injected=1</script>'
 PHONE_SCREEN = {"viewport": {"width": 390, "height": 800}, "color_scheme": "dark"}
+AXE = Axe().axe_script
+SERIOUS_FINDINGS = """async (part) => {
+  const { violations } = await axe.run(part, { resultTypes: ["violations"], selectors: false, preload: false });
+  return violations.filter((v) => ["serious", "critical"].includes(v.impact)).map((v) => [v.id, v.nodes[0].html]);
+}"""
 expect.set_options(timeout=30_000)
 
 
@@ -51,9 +56,9 @@ def from_staff(visitor):
 
 
 def assert_accessible(page, part="html"):
-    violations = Axe().run(page, context=part).response["violations"]
-    serious = [(v["id"], v["nodes"][0]["html"]) for v in violations if v["impact"] in ("serious", "critical")]
-    assert serious == [], page.url
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(f"{AXE};0")
+    assert page.evaluate(SERIOUS_FINDINGS, part) == [], page.url
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
 
 
@@ -151,9 +156,11 @@ def test_a_memory_is_reviewed_and_then_recalled_on_the_customers_page(console, v
     visitor.say("I think my shoe size might be 43")
     assert visitor.memories() == {"self.shoe_size": "42"}
     page = console("support")
-    page.get_by_role("searchbox", name="Find a customer").fill(visitor.id)
+    page.get_by_role("searchbox", name="Find anything").fill(visitor.id)
     page.keyboard.press("Enter")
-    page.get_by_role("link", name=visitor.id).click()
+    expect(page.locator("#chats")).to_contain_text(visitor.id)
+    assert_accessible(page, "#main")
+    page.locator("#customers").get_by_role("link", name=visitor.id).click()
     customer_page = page.url
     page.get_by_role("link", name="1 to review").click()
     assert_accessible(page)
@@ -179,13 +186,56 @@ def test_the_menu_language_and_theme_work_by_keyboard_on_a_phone(console):
     expect(page.locator("html")).to_have_class("light")
 
 
-@pytest.mark.parametrize("screen", [{}, PHONE_SCREEN], ids=["desktop-light", "phone-dark"])
-def test_every_page_in_the_menu_is_accessible(console, screen):
-    page = console("administrator", **screen)
+def test_a_promise_is_tracked_in_one_click_and_an_erasure_clears_the_tab(console, server, visitor):
+    visitor.say("My kettle leaks")
+    page = console("support")
+    box = open_chat(page, visitor)
+    box.fill("I will send you a new lid tomorrow.")
+    box.press("Enter")
+    track = page.get_by_role("button", name="Track it")
+    expect(track).to_be_visible()
+    assert_accessible(page, "#main")
+    track.click()
+    expect(page.get_by_role("log").get_by_role("link", name="Promise")).to_be_visible()
+    expect(page.locator("#promised")).to_contain_text("Mia")
+    expect(track).to_have_count(0)
+
+    box.fill("A draft about the kettle")
+    server.call("DELETE", f"/customers/{visitor.id}", server.token("compliance"))
+    expect(page.get_by_role("heading", name="Page not found")).to_be_visible()
+    page.errors.clear()  # the browser's own report of the 404
+    assert "kettle" not in page.content() + page.evaluate("JSON.stringify(sessionStorage)")
+    server.settle()
+
+
+def test_the_upload_pages_raise_no_error_and_keep_the_focus(console):
+    page = console("supervisor")
+    page.goto("articles/article/upload/")
+    page.locator("[type=file]").set_input_files({"name": "a.md", "mimeType": "text/plain", "buffer": b"# A\nB"})
+    page.goto("shop/order/import/")
+    rows = b"id,placed_at,total,status\nT-1,2026-01-31,5,shipped\n"
+    page.locator("[type=file]").set_input_files({"name": "a.csv", "mimeType": "text/csv", "buffer": rows})
+    box = page.locator("#order-report [type=text]").first
+    box.fill("USD")
+    with page.expect_response(lambda response: response.request.method == "POST"):
+        box.press("Tab")
+        reached = page.evaluate("document.activeElement.name")
+    expect(page.locator("#order-progress")).to_be_hidden()
+    assert reached and reached == page.evaluate("document.activeElement.name")
+
+
+def test_every_page_is_accessible_on_a_desk_in_the_light_and_on_a_phone_in_the_dark(console, visitor):
+    asked = visitor.say("Do you rent out ladders?")["message"]["id"]
+    page = console("administrator")
     paths = page.locator(".rg-sections a").evaluate_all("links => links.map(link => link.pathname)")
     assert len(paths) > 15
-    for path in paths:
+    screens = [({"width": 1280, "height": 720}, "light"), (PHONE_SCREEN["viewport"], "dark")]
+    for path in [*paths, f"fix/{asked}/", "authenticator/"]:
         page.goto(path)
-        assert_accessible(page, "#main")
-    page.goto("authenticator/")
-    assert_accessible(page)
+        page.add_style_tag(content="* { transition: none !important }")
+        for size, theme in screens:
+            page.set_viewport_size(size)
+            page.evaluate("theme => Alpine.$data(document.documentElement).switchTheme(theme)", theme)
+            expect(page.locator("html")).to_have_class(theme)
+            assert_accessible(page, "html" if path == "authenticator/" else "#main")
+        screens.reverse()  # the next page starts as this one ended

@@ -49,7 +49,7 @@ def test_compliance_staff_see_memories_but_no_messages(staff, customer, tell):
     assert "a million" not in shown
 
 
-@pytest.mark.parametrize("term", ["Okafor", "shop-77", "#55501", "138 1234 5678", "Sam@Example.com"])
+@pytest.mark.parametrize("term", ["kafo", "5678", "shop-77", "#55501", "138 1234 5678", "Sam@Example.com"])
 def test_a_customer_is_found_by(staff, api, make_customer, waiting, term):
     sam = waiting("My number is 13812345678", external_id="shop-77", name="Sam Okafor").customer
     make_customer()
@@ -57,3 +57,11 @@ def test_a_customer_is_found_by(staff, api, make_customer, waiting, term):
     order |= {"currency": "USD", "total": "1.00", "items": [{"name": "Mug", "quantity": 1, "price": "1.00"}]}
     api("service").post("/api/v1/orders", [order | {"email": "sam@example.com"}])
     assert list(staff("support").get("/admin/customers/customer/", {"q": term}).context["cl"].result_list) == [sam]
+
+
+def test_each_recall_result_links_to_its_chat(staff, customer, session, tell):
+    tell("My shoe size is 42")
+    response = staff("support").post(address(customer), {"query": "What is my shoe size?"})
+    said = session.messages.get()
+    assert {trial.source for trial in response.context["trials"]} == {(session.pk, said.pk)}
+    assert f"{session.pk}/change/?all=1#message-{said.pk}" in response.text.partition('id="recall"')[2]

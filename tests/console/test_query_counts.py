@@ -24,7 +24,7 @@ def query_counts(client, paths):
 def test_lists(staff):
     client = staff("administrator")
     lists = [reverse(f"admin:{m._meta.app_label}_{m._meta.model_name}_changelist") for m in admin.site._registry]
-    paths = ["/admin/", "/admin/inbox/", "/admin/pulse/", *lists]
+    paths = ["/admin/", "/admin/inbox/", "/admin/pulse/", "/admin/questions/", "/admin/search/?q=injected", *lists]
     memory = sample.make()["usermemory"]
     query_counts(client, paths)
     few = query_counts(client, paths)

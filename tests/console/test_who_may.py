@@ -113,7 +113,7 @@ def test_the_api(api, rows, names, letter):
 @pytest.mark.parametrize("letter", STAFF)
 def test_the_menu_offers_exactly_the_lists_that_a_role_may_see(staff, letter):
     sections = staff(STAFF[letter]).get("/admin/").context["sections"]
-    offered = {link.key for section in sections for link in section.links} - {"dashboard", "inbox"}
+    offered = {link.key for section in sections for link in section.links} - {"dashboard", "inbox", "questions"}
     assert offered == {words[1] for words in LINES if words[:1] == ["list"] and letter in words[2]}
     assert "More" not in [section.title for section in sections], "give the new list a place in navigation.LAYOUT"
 

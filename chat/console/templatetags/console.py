@@ -4,12 +4,14 @@ from django import template
 from django.template.defaultfilters import date
 from django.utils import timezone
 from django.utils.html import format_html
+from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from chat.console import labels, previews
 from customers.models import Customer
 from customers.vault import references
 from memory import display
+from sessions_app.models import Session
 
 register = template.Library()
 register.filter(labels.label)
@@ -28,6 +30,19 @@ def who(customer: Customer) -> str:
     return customer.name or (
         _("Guest %(number)d") % {"number": customer.pk} if customer.is_guest else customer.external_id
     )
+
+
+@register.filter
+def standing(chat: Session) -> str:
+    """A badge with the chat's outcome once it has one, or else its status."""
+    outcome = getattr(chat, "outcome", None)
+    code, words = (outcome.kind, outcome.get_kind_display()) if outcome else (chat.status, chat.get_status_display())
+    return format_html('<span class="rg-badge {}">{}</span>', labels.STANDINGS[code], capfirst(words))
+
+
+@register.filter
+def is_past(moment: datetime | None) -> bool:
+    return moment is not None and moment < timezone.now()
 
 
 @register.filter

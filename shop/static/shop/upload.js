@@ -4,6 +4,8 @@ const form = document.getElementById("order-upload");
 const report = document.getElementById("order-report");
 const progress = document.getElementById("order-progress");
 const file = form.elements.file;
+let pending = null;
+let swapping = false;
 
 function complain(text) {
   const notice = document.createElement("p");
@@ -12,28 +14,39 @@ function complain(text) {
   report.replaceChildren(notice);
 }
 
+// The report holds controls, so the focus moves to the new copy of the one that had it, with anything half typed.
+function show(html) {
+  const old = report.contains(document.activeElement) && document.activeElement;
+  swapping = true; // removing a half-typed box reports a change
+  report.innerHTML = html;
+  swapping = false;
+  if (!old) return;
+  const fresh = report.querySelector(`[name="${CSS.escape(old.name ?? "")}"]:enabled`) ?? file;
+  fresh.focus({ preventScroll: true });
+  if (old.type !== "text" || fresh.type !== "text" || fresh.value === old.value) return;
+  fresh.value = old.value;
+  fresh.addEventListener("blur", () => swapping || send("preview"), { once: true });
+}
+
+// The form stays usable meanwhile. A newer preview replaces an older one, and nothing is stored while one is on its way.
 async function send(step) {
-  if (!file.files.length) return;
+  if (!file.files.length || pending?.step === "store" || (pending && step === "store")) return;
   if (file.files[0].size > Number(form.dataset.limit)) return complain(form.dataset.tooLarge);
   const body = new FormData(form);
   body.set("step", step);
-  const focused = document.activeElement.id;
-  form.inert = true;
+  const mine = (pending = { step });
   progress.hidden = false;
-  try {
-    const response = await fetch(location.pathname, { method: "POST", body, redirect: "error" });
-    if (response.ok) report.innerHTML = await response.text();
-    else complain(response.status === 413 ? form.dataset.tooLarge : form.dataset.failed);
-  } catch {
-    complain(form.dataset.failed);
-  } finally {
-    form.inert = false;
-    progress.hidden = true;
-    document.getElementById(focused)?.focus();
-  }
+  const response = await fetch(location.pathname, { method: "POST", body, redirect: "error" }).catch(() => null);
+  const html = response?.ok && (await response.text().catch(() => null));
+  if (pending !== mine) return;
+  pending = null;
+  progress.hidden = true;
+  if (html) show(html);
+  else complain(response?.status === 413 ? form.dataset.tooLarge : form.dataset.failed);
 }
 
 form.addEventListener("change", (event) => {
+  if (swapping) return;
   if (event.target === file) report.replaceChildren(); // The last file's columns mean nothing for this one.
   send("preview");
 });

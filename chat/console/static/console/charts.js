@@ -1,5 +1,5 @@
 // Stacked bars by day, drawn with the theme's copy of Chart.js and drawn again when light turns to dark.
-const COLOURS = ["#14b8a6", "#f59e0b"];
+const COLOURS = ["#0f766e", "#5eead4", "#60a5fa", "#f59e0b", "#e11d48"]; // as .rg-outcomes in pages.css
 
 function draw(box) {
   const { labels, series } = JSON.parse(box.querySelector("script").textContent);

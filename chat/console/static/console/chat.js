@@ -1,4 +1,4 @@
-// The chat page: a transcript that only grows, so that screen readers announce just what is new, and its buttons.
+// The chat page: a transcript that grows in place, so that screen readers announce just what is new, and its buttons.
 import { setUpComposer } from "./composer.js";
 import { refresh } from "./live.js";
 import { post } from "./requests.js";
@@ -7,10 +7,20 @@ const transcript = document.getElementById("transcript");
 const composer = document.getElementById("composer");
 const toEnd = () => (transcript.scrollTop = transcript.scrollHeight);
 
+// Only the marks are replaced, so that the words are not read out again and a half-filled promise is kept.
+function showMarks(shown, fresh) {
+  shown.dataset.marks = fresh.dataset.marks;
+  shown.querySelector(".marks")?.replaceWith(fresh.querySelector(".marks"));
+  if (!fresh.querySelector(".rg-promise")) shown.querySelector(".rg-promise")?.remove();
+}
+
 document.addEventListener("console:changed", ({ detail: page }) => {
   const following = transcript.scrollHeight - transcript.scrollTop - transcript.clientHeight < 80;
-  const entries = [...page.querySelectorAll("#transcript > div")];
-  transcript.append(...entries.filter((entry) => !document.getElementById(entry.id)));
+  for (const entry of page.querySelectorAll("#transcript > div")) {
+    const shown = document.getElementById(entry.id);
+    if (!shown) transcript.append(entry);
+    else if (shown.dataset.marks !== entry.dataset.marks) showMarks(shown, entry);
+  }
   if (following) toEnd();
 });
 

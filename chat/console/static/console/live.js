@@ -26,10 +26,19 @@ function report(problem = "") {
   if (connection.textContent !== problem) connection.textContent = problem;
 }
 
+// The customer was erased, or this user may no longer see them: nothing of theirs stays on screen or in a draft.
+function clearPage() {
+  const chat = document.getElementById("composer")?.dataset.chat;
+  for (const key of Object.keys(sessionStorage)) if (key.startsWith(`draft:${chat}:`)) sessionStorage.removeItem(key);
+  document.getElementById("main").replaceChildren();
+  location.replace(`${location.pathname}?gone=${Date.now()}`); // a new address, as a reload would send a form again
+}
+
 async function load() {
   const response = await fetch(location.href, { headers: { "X-Shown-Version": version }, signal: AbortSignal.timeout(20_000) });
   if (response.redirected) return report(connection.dataset.signedOut);
-  if (!response.ok) return report(response.status < 500 ? connection.dataset.gone : connection.dataset.offline);
+  if ([403, 404].includes(response.status)) return clearPage();
+  if (!response.ok) return report(connection.dataset.offline);
   report();
   if (response.status === 204) return;
   const page = new DOMParser().parseFromString(await response.text(), "text/html");

@@ -12,6 +12,9 @@ document.addEventListener("DOMContentLoaded", () => {
     field.ariaLabel = `${field.closest("tr").querySelector("[class*=field-]").textContent.trim()}: ${field.closest("td").dataset.label}`;
   });
 
+  // The theme writes a chosen file's name into the first text box near it, and fails if there is none.
+  each("input[type=file].rg-input", (file) => file.after(Object.assign(document.createElement("input"), { type: "text", hidden: true })));
+
   // An icon is a ligature, so a screen reader would read out "chevron_right".
   each(".material-symbols-outlined:not([x-on\\:click])", (icon) => (icon.ariaHidden = "true"));
 

@@ -84,7 +84,7 @@ class RoleView(APIView):
         except CustomerGone:
             raise Conflict(_("This customer is being erased.")) from None
 
-    def valid(self, serializer: type[serializers.Serializer], data: Any = None, **options: Any) -> Any:
+    def valid(self, serializer: type[serializers.BaseSerializer], data: Any = None, **options: Any) -> Any:
         """The request's body (or `data`), validated."""
         checked = serializer(data=self.request.data if data is None else data, **options)
         checked.is_valid(raise_exception=True)

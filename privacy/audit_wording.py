@@ -125,7 +125,7 @@ VALUES = {
     "password": pgettext_lazy("audit", "password"),
     "reset": pgettext_lazy("audit", "a reset link"),
     "terminal": pgettext_lazy("audit", "the command line"),
-    "api": pgettext_lazy("audit", "the API"),
+    "api": pgettext_lazy("audit", "an API call"),
     "link": pgettext_lazy("audit", "a link"),
     "username": pgettext_lazy("audit", "user name"),
     "first_name": pgettext_lazy("audit", "first name"),

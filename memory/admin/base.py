@@ -14,10 +14,10 @@ from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
 
 from customers.identity import CustomerGone
-from customers.models import Customer
 from customers.vault.references import without_codes
 from memory import display, editing
 from memory.models import Statement
+from shop import identities
 
 # For each thing that staff can do to a memory: the function, and the permission that it needs.
 MEMORY_ACTIONS: dict[str, tuple[Callable[..., object], str]] = {
@@ -68,7 +68,7 @@ def brief(text: str, length: int = 120) -> str:
 
 
 def say_if_held(request: HttpRequest, deleted: Iterable[Any]) -> None:
-    if Customer.objects.filter(pk__in={row.customer_id for row in deleted}).exclude(legal_hold="").exists():
+    if any(map(identities.is_held, {row.customer_id for row in deleted})):
         messages.warning(
             request, gettext("Hidden everywhere. Because of a legal hold, a copy is kept for compliance staff.")
         )

@@ -43,6 +43,13 @@ def test_with_no_hold_no_copy_is_made(person, settle):
     assert not HeldRecord.objects.exists()
 
 
+def test_staff_who_delete_a_held_memory_are_told_of_the_copy(person, staff, settle):
+    settle()
+    holds.place(person, "Court order", actor=None)
+    page = f"/admin/memory/usermemory/{person.memories.get(value='quokka').pk}/delete/"
+    assert "a copy is kept" in staff("compliance").post(page, {"post": "yes"}, follow=True).text
+
+
 def test_the_officer_who_fulfils_an_objection_is_told_of_the_copy(person, staff):
     holds.place(person, "Court order", actor=None)
     entry, today = register.receive(person, "objection", identity_check="order", actor=None), timezone.localdate()

@@ -30,6 +30,7 @@ class Admission:
         self.loop = loop = asyncio.get_running_loop()
         await self.places.acquire()
         held = True
+        timer: asyncio.TimerHandle
 
         def leave(moved: bool = True) -> None:
             nonlocal held

@@ -19,7 +19,8 @@ class LimitedList(serializers.ListSerializer):
     """`LimitedList(child=Row(), max_length=100)`: the length is checked first, then rows until a few have failed."""
 
     def __init__(self, *args: Any, max_length: int | None, **options: Any) -> None:
-        super().__init__(*args, max_length=max_length, **options)
+        super().__init__(*args, **options)
+        self.max_length = max_length
 
     def to_internal_value(self, data: Any) -> list[Any]:
         if not isinstance(data, list) or not data or len(data) > (self.max_length or len(data)):
@@ -43,7 +44,8 @@ class LimitedDict(serializers.DictField):
 
 
 def _validated(field: Any, rows: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
-    valid, errors, failures = {}, {}, 0
+    errors: dict[Any, Any] = {}
+    valid, failures = {}, 0
     for place, row in rows:
         try:
             valid[place] = field.run_validation(row)

@@ -47,7 +47,8 @@ def _watch() -> None:
     while True:
         time.sleep(LEASE_SECONDS / 8)
         for done, (since, held) in _young.copy().items():
-            if time.monotonic() - since > LEASE_SECONDS / 8 and _young.pop(done, None):
+            if time.monotonic() - since > LEASE_SECONDS / 8:
+                _young.pop(done, None)
                 threading.Thread(target=_renew, args=[held, done], name="lease", daemon=True).start()
 
 

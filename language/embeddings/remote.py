@@ -36,7 +36,8 @@ class RemoteModel:
         self.name = self._name_for(self._batch(["hello"]))
 
     def encode(self, texts: Sequence[str]) -> list[Encoded]:
-        name, encoded = self.name, []
+        name = self.name
+        encoded: list[Encoded] = []
         for at in range(0, len(texts), BATCH):
             rows = self._batch(texts[at : at + BATCH])
             if (present := self._name_for(rows)) != name:

@@ -78,8 +78,8 @@ def _request(messages: Sequence[Mapping[str, Any]], **parameters: Any) -> dict[s
         "stream_options": {"include_usage": True},
         **parameters,
     }
-    small = request["model"] != settings.LLM_MODEL and settings.LLM_SMALL_PARAMETERS is not None
-    request |= settings.LLM_SMALL_PARAMETERS if small else settings.LLM_PARAMETERS
+    small = settings.LLM_SMALL_PARAMETERS if request["model"] != settings.LLM_MODEL else None
+    request |= settings.LLM_PARAMETERS if small is None else small
     return {name: value for name, value in request.items() if value is not None}
 
 

@@ -10,6 +10,7 @@ from django.db.models import Count, Max, Subquery
 
 from language import embeddings, lexical
 from language.ranking import TermIndex
+from shop import hnsw
 from shop.articles import nearest
 from shop.articles.models import Article, Passage
 
@@ -35,7 +36,7 @@ class Library:
     def similarities(self, vector: np.ndarray, likely: np.ndarray) -> np.ndarray:
         """Each passage's cosine to `vector`. An index gives it only for the nearest and the `likely`, else 0."""
         cosines = np.zeros(len(self.ids), dtype=np.float32)
-        if nearest.in_database():
+        if hnsw.available():
             found = nearest.similarities(vector, self.ids[likely].tolist())
             places = np.flatnonzero(np.isin(self.ids, list(found)))
             cosines[places] = [found[pk] for pk in self.ids[places].tolist()]
@@ -104,7 +105,7 @@ def _with_words(old: Library) -> Library:
 def _with_vectors(words: Library, old: Library, model: str) -> Library:
     ids = words.ids.tolist()
     wanted = set(Passage.objects.filter(vector_model=model).values_list("pk", flat=True)) if model else set()
-    if nearest.in_database():
+    if hnsw.available():
         return replace(words, embedded=np.array([pk in wanted for pk in ids], bool), model=model)
     vectors = {}
     if old.model == model and old.vectors is not None:

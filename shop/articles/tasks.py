@@ -4,7 +4,7 @@ from django.db.models import QuerySet
 
 from jobs.queue import JobTask, PeriodicTask
 from language import embeddings
-from shop.articles import nearest
+from shop import hnsw
 from shop.articles.models import Passage
 
 BATCH = 64
@@ -19,7 +19,7 @@ def embed_passages(ref: str) -> None:
         vectors = embeddings.embed([f"{passage.article.title}\n{passage.text}".strip() for passage in batch])
         if vectors is None:
             return
-        nearest.ensure_index(vectors.shape[1])
+        hnsw.ensure_index(Passage, "passages", vectors.shape[1])
         with transaction.atomic():
             for passage, vector in zip(batch, vectors, strict=True):
                 Passage.objects.filter(pk=passage.pk).update(vector=vector, vector_model=model)

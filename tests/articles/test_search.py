@@ -2,6 +2,7 @@ import pytest
 from django.db import connection
 
 from language import embeddings
+from shop import hnsw
 from shop.articles import demo, nearest, tasks
 from shop.articles.models import Article
 from shop.articles.search import search
@@ -72,8 +73,8 @@ def test_a_model_of_another_size_takes_over_without_a_gap(wrapping, settle, sett
 
 def test_postgresql_searches_through_hnsw_and_sqlite_in_process(wrapping, settle):
     settle()
-    assert nearest.in_database() == (connection.vendor == "postgresql")
-    if nearest.in_database():
+    assert hnsw.available() == (connection.vendor == "postgresql")
+    if hnsw.available():
         connection.cursor().execute("SET LOCAL enable_sort = off")
         assert "passages_by_meaning_384" in nearest.by_distance(embeddings.embed_one("gifts"))[:5].explain()
     assert titles("Can presents be wrapped?") == [wrapping.title]

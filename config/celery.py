@@ -21,6 +21,7 @@ QUEUES = {
         "memory.recall.tasks.catch_up",
         "shop.articles.tasks.catch_up",
         "shop.sync_orders",
+        "shop.sync_products",
         "shop.embed_products",
         "privacy.retain",
     ],

@@ -1,4 +1,4 @@
-"""The customers and orders of `serve --demo`."""
+"""The customers, orders and products of `serve --demo`."""
 
 import tomllib
 from dataclasses import dataclass
@@ -13,7 +13,9 @@ from django.utils import timezone
 from customers import identity
 from customers.vault import ledger
 from shop import orders
-from shop.records import Item, OrderRecord
+from shop.catalogue import products
+from shop.models import Product
+from shop.records import Event, Item, OrderRecord, ProductRecord, VariantRecord
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,9 @@ CUSTOMERS = [DemoCustomer(person["id"], person["name"], person["language"]) for 
 @transaction.atomic
 def load() -> None:
     """Dates move up to today on each call. What was changed in the demo stays changed, and the erased stay erased."""
+    if not Product.objects.exists():
+        catalogue = tomllib.loads(Path(__file__).with_name("demo_products.toml").read_text(encoding="utf-8"))
+        products.upsert(map(_product, catalogue["products"]))
     for person in PEOPLE:
         if ledger.was_erased(person["id"]):
             continue
@@ -38,6 +43,12 @@ def load() -> None:
             customer.language = person["language"]
             customer.save(update_fields=["language"])
         orders.upsert(_record(person, order) for order in person["orders"])
+
+
+def _product(product: dict[str, Any]) -> ProductRecord:
+    variants = tuple(VariantRecord(**{**each, "price": Decimal(each["price"])}) for each in product["variants"])
+    told = (product["description"], product.get("attributes"))
+    return ProductRecord(product["id"], product["name"], product["currency"], variants, *told)
 
 
 def _record(person: dict[str, Any], order: dict[str, Any]) -> OrderRecord:
@@ -57,4 +68,6 @@ def _record(person: dict[str, Any], order: dict[str, Any]) -> OrderRecord:
         email=person["email"],
         phone=person["phone"],
         items=tuple(items),
+        estimated_delivery=timezone.localdate() + timedelta(days=order["due"]) if "due" in order else None,
+        events=tuple(Event(now - timedelta(days=days), text) for days, text in order.get("scans", ())),
     )

@@ -4,6 +4,7 @@ from django.db import transaction
 from django.db.models import Q
 
 from customers.holdings import impersonal, outside_copy, personal
+from shop import identities
 from shop.models import (
     CatalogueVersion,
     ConfirmedChange,
@@ -28,6 +29,7 @@ EMPTIED: dict[str, Any] = {
     "session_id": None,
     "message_id": None,
     "key": "",
+    "fulfilment_note": "",
 }
 
 personal(
@@ -61,4 +63,4 @@ def drop_item_options(customer_id: int) -> None:
 @outside_copy
 def drop_guest_access(customer_id: int) -> None:
     """Such a row belongs to the guest, but it ties that guest to this customer's order."""
-    GuestAccess.objects.filter(order__customer=customer_id).delete()
+    GuestAccess.objects.filter(order__customer=customer_id).exclude(customer__in=identities.held()).delete()

@@ -24,6 +24,7 @@ class Item:
     sku: str = ""
     # For the whole line, after its discounts and with its tax, where that is not `quantity` times `price`.
     paid: Decimal | None = None
+    remote_id: str = field(default="", compare=False)  # not stored
 
     def as_json(self) -> dict[str, Any]:
         price = None if self.price is None else f"{self.price:.2f}"

@@ -84,7 +84,7 @@ def decide(
         if ticket.status in DECIDED and (asked or ticket.kind == kind)
     )
     days = period(change, rules)
-    free, blocking = _available(kind, asked, claims)
+    free, blocking = available(kind, asked, claims)
     if order.status in (Order.Status.CANCELLED, Order.Status.REFUNDED):
         closed: Reason = "cancelled" if order.status == Order.Status.CANCELLED else "refunded"
         return Decision("already", closed, days, blocking, earlier=earlier)
@@ -125,7 +125,7 @@ def displaced(kind: str, units: Counter[int], claims: Claims) -> list[tuple[Tick
     return taken
 
 
-def _available(kind: str, asked: Counter[int], claims: Claims) -> tuple[Counter[int], Ticket | None]:
+def available(kind: str, asked: Counter[int], claims: Claims) -> tuple[Counter[int], Ticket | None]:
     """What can be had of `asked`, and a ticket that stands in the way of any of it."""
     if kind in WHOLE_ORDER:
         return Counter(), next(iter(claims.open(kind)), None)

@@ -1,3 +1,6 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from celery import shared_task
 
 from jobs.errors import Permanent
@@ -19,10 +22,8 @@ def fulfil_ticket(ref: str) -> None:
     approved = Ticket.objects.filter(pk=ref, status=Ticket.Status.APPROVED)
     ticket = approved.exclude(fulfilment__in=[Ticket.Fulfilment.SENT, Ticket.Fulfilment.DONE_BY_HAND]).first()
     if ticket and ticket.order:
-        try:
+        with _parking_refusals():
             approvals.fulfil(ticket, ticket.order)
-        except ShopRefused as refusal:
-            raise Permanent(str(refusal)) from refusal
 
 
 @shared_task(base=JobTask, name="shop.note_address", max_attempts=ATTEMPTS_IN_A_DAY)
@@ -31,10 +32,8 @@ def note_address(ref: str) -> None:
     ticket = Ticket.objects.filter(pk=ref, status=Ticket.Status.OPEN).first()
     if ticket and ticket.order and (address := approvals.new_address(ticket)):
         text = f"The customer asks for delivery to: {address}. See Regulars ticket {ticket.pk} before shipping."
-        try:
+        with _parking_refusals():
             backend().add_note(ticket.order, text)
-        except ShopRefused as refusal:
-            raise Permanent(str(refusal)) from refusal
 
 
 @shared_task(base=JobTask, name="shop.deliver_webhook", max_attempts=ATTEMPTS_IN_A_DAY)
@@ -45,11 +44,18 @@ def deliver_webhook(ref: str) -> None:
 
 @shared_task(base=JobTask, name="shop.sync_orders")
 def sync_orders(_ref: str) -> None:
-    try:
-        for _ in sync.pull():
-            pass
-    except ShopRefused as refusal:
-        raise Permanent(str(refusal)) from refusal
+    with _parking_refusals():
+        list(sync.pull())
+
+
+@shared_task(base=JobTask, name="shop.sync_products")
+def sync_products(ref: str) -> None:
+    """One product, or with no `ref` all that have changed."""
+    with _parking_refusals():
+        if ref:
+            sync.pull_product(ref)
+        else:
+            list(sync.pull_products())
 
 
 @shared_task(base=JobTask, name="shop.embed_products")
@@ -62,5 +68,14 @@ def embed_products(_ref: str) -> None:
 def schedule() -> None:
     if is_live():
         sync_orders.enqueue()
+        sync_products.enqueue()
     if vectors.unembedded().exists():  # After a change of model, or a spell without one.
         embed_products.enqueue()
+
+
+@contextmanager
+def _parking_refusals() -> Iterator[None]:
+    try:
+        yield
+    except ShopRefused as refusal:
+        raise Permanent(str(refusal)) from refusal

@@ -97,7 +97,7 @@ def open_promise(
     identity.lock(customer.pk)
     promise = Ticket.objects.filter(customer=customer, kind=Ticket.Kind.PROMISE, message_id=message_id).first()
     if promise is None:
-        fields = {"summary": summary, "owner_id": owner_id, "due_at": due_at, "session_id": session_id}
+        fields: dict[str, Any] = {"summary": summary, "owner_id": owner_id, "due_at": due_at, "session_id": session_id}
         fields["priority"] = Ticket.Priority.HIGH if chased else Ticket.Priority.NORMAL
         return open_ticket(customer=customer, kind=Ticket.Kind.PROMISE, order=None, message_id=message_id, **fields)
     if chased:

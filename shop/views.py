@@ -9,9 +9,8 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
-from shop import orders, webhooks
-from shop.backends import woocommerce
-from shop.models import Order
+from shop import orders, sync, tasks, webhooks
+from shop.backends import is_live, woocommerce
 
 
 @csrf_exempt
@@ -32,8 +31,11 @@ def woocommerce_webhook(request: HttpRequest) -> HttpResponse:
     except (ValueError, LookupError, TypeError, OverflowError, RecursionError):
         return JsonResponse({"detail": "The body must be a JSON object with an id."}, status=400)
     topic = request.headers.get("X-WC-Webhook-Topic", "")
-    if topic == "order.deleted":
-        Order.objects.filter(remote_id=remote_id, status=Order.Status.PENDING).update(status=Order.Status.CANCELLED)
+    if topic == "order.deleted" or (topic.startswith("order.") and document.get("status") == "trash"):
+        sync.order_removed(remote_id)
+    elif topic.startswith("product.") and is_live():
+        parent = document.get("parent_id") if document.get("type") == "variation" else None
+        tasks.sync_products.enqueue(parent if isinstance(parent, int) and parent else remote_id)
     elif topic.startswith("order."):
         orders.upsert(woocommerce.read_orders([document]))
     return HttpResponse()

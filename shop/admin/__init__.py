@@ -1,3 +1,3 @@
 """Importing a module registers its pages."""
 
-from shop.admin import orders, rules, tickets  # noqa: F401
+from shop.admin import orders, products, rules, tickets  # noqa: F401

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.contrib.admin import ModelAdmin
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
@@ -20,6 +21,10 @@ TONES = {
     "resolved": "success",
     "rejected": "danger",
     "withdrawn": "",
+    "by_hand": "danger",
+    "erased": "",
+    "overdue": "danger",
+    "kept": "success",
 }
 
 
@@ -37,5 +42,9 @@ class RecordAdmin(ReadOnly):
         return found
 
     def page(self, request: HttpRequest, template: str, **context: Any) -> HttpResponse:
-        frame = self.admin_site.each_context(request) | {"opts": self.opts}
-        return TemplateResponse(request, f"shop/{template}.html", frame | context)
+        return render(self, request, template, **context)
+
+
+def render(model_admin: ModelAdmin, request: HttpRequest, template: str, **context: Any) -> HttpResponse:
+    frame = model_admin.admin_site.each_context(request) | {"opts": model_admin.opts}
+    return TemplateResponse(request, f"shop/{template}.html", frame | context)

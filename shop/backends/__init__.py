@@ -53,6 +53,10 @@ class Backend:
         """Pages of the products modified since `moment` (all, for None), oldest change first."""
         return iter(())
 
+    def fetch_product(self, external_id: str) -> ProductRecord | None:
+        """The product as it is now, or None if the shop no longer has it."""
+        return None
+
     def cancel(self, order: Order) -> None:
         """Cancel an order that has not shipped. This must move no money."""
 

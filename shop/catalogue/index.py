@@ -14,7 +14,7 @@ from language import lexical, ranking
 from language.ranking import TermIndex
 from shop.models import CatalogueVersion, Product
 
-# A word that no product has is often just conversation, such as "something" or 有没有.
+# A word that no product has is often just conversation.
 UNKNOWN_WORTH = 0.5
 
 

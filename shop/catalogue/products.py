@@ -6,7 +6,6 @@ from itertools import islice
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
 
 from jobs.queue import enqueue
 from language import lexical
@@ -32,14 +31,14 @@ def upsert(records: Iterable[ProductRecord], *, synced: bool = False) -> Counter
 
 def reindex(product: Product) -> None:
     """After the admin has saved a product and its variants."""
-    _set_terms(product, _records(product.variants.all()))
+    _set_terms(product, _records(Variant.objects.filter(product=product)))
     product.save(update_fields=["name_terms", "terms", "vector_model"])
     words_changed()
 
 
 @transaction.atomic
-def take_off_sale(products: QuerySet[Product]) -> None:
-    if products.filter(published=True).update(published=False):
+def take_off_sale(external_id: str) -> None:
+    if Product.objects.filter(external_id=external_id, published=True).update(published=False):
         words_changed()
 
 
@@ -47,6 +46,11 @@ def words_changed() -> None:
     """The new words can be found at once; their vectors follow in the background."""
     index.expire("words")
     enqueue("shop.embed_products")
+
+
+def price_range(variants: Iterable[Variant | VariantRecord]) -> str:
+    prices = sorted(variant.price for variant in variants)
+    return "–".join(dict.fromkeys(f"{price:.2f}" for price in prices[:1] + prices[-1:]))
 
 
 def _store(batch: dict[str, ProductRecord], synced: bool) -> Counter[str]:

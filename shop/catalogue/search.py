@@ -1,16 +1,18 @@
 """Find products by name or by description, or admit that none fits."""
 
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from language import embeddings, lexical
+from language import data, embeddings, lexical
 from shop.catalogue import index, vectors
 from shop.models import Product, Variant
 
+CUES = data.Cues(Path(__file__).with_name("data"))
 WORDS_WEIGHT = 0.6
-FLOOR = 0.38
+FLOOR = 0.5
 FLOOR_BY_WORDS = 0.4  # The share of the text that a product must hold when it has no vector to compare.
 RUNNER_UP_MARGIN = 0.3
 LIKELY_BY_WORDS = 40
@@ -35,7 +37,7 @@ def names(text: str, limit: int = 12) -> list[tuple[int, str]]:
 
 def described(text: str, limit: int = 20) -> list[int]:
     """The products that fit, by words and meaning, best first."""
-    if (version := index.version()) is None or not (terms := lexical.terms(text)):
+    if (version := index.version()) is None or not (terms := lexical.terms(CUES["asking"].sub(" ", data.fold(text)))):
         return []
     words = index.descriptions(version.words)
     shared, whole = words.shared(terms)

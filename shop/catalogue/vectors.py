@@ -57,8 +57,8 @@ def similarities(vector: np.ndarray, also: Collection[int], version: uuid.UUID) 
 
 @cached(LRUCache(1), condition=threading.Condition())
 def _matrix(model: str, size: int, _version: uuid.UUID) -> tuple[np.ndarray, np.ndarray]:
-    stored = Product.objects.filter(vector_model=model).values_list("pk", "vector")
-    rows = {pk: np.asarray(vector, dtype=np.float32) for pk, vector in stored.iterator() if len(vector) == size}
+    stored = Product.objects.filter(vector_model=model).values_list("pk", "vector").iterator()
+    rows = {pk: row for pk, vector in stored if (row := np.asarray(vector, dtype=np.float32)).shape == (size,)}
     return np.array(list(rows), dtype=np.int64), np.array(list(rows.values()), dtype=np.float32).reshape(-1, size)
 
 

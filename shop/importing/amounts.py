@@ -28,6 +28,13 @@ def decimal_marks(cell: Cell) -> set[str]:
     return set(_readings(cell)) if isinstance(cell, str) else set()
 
 
+def read_signed(cell: Cell, marks: set[str]) -> Decimal:
+    if isinstance(cell, Decimal):
+        return read_amount(abs(cell), marks).copy_sign(cell)
+    text = str(cell)
+    return -read_amount(text[1:], marks) if text.startswith(("-", "−")) else read_amount(cell, marks)
+
+
 def read_amount(cell: Cell, marks: set[str]) -> Decimal:
     value = _read_number(cell, marks)
     if not 0 <= value < LARGEST - 1:

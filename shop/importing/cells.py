@@ -1,5 +1,6 @@
 """Text and ids as spreadsheets and exporters leave them."""
 
+import html
 import re
 import unicodedata
 from datetime import datetime
@@ -19,6 +20,8 @@ KEPT_AS_TEXT = re.compile(r"""="(.*)"|['`]([-+=@#\d].*)""")
 NOTHING = frozenset(["null", "none", "nil", "nan", "nat", "n/a", "#n/a", "-", "--", "—", "–", "\\n", "无"])
 SPREADSHEET_ERRORS = frozenset(["#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"])
 ROUNDED = re.compile(r"\d(?:[.,]\d+)?[Ee]\+\d+|\d[.,]\d+[Ee]\d+")
+INLINE_MARKUP = re.compile(r"(?i)</?(?:a|b|em|i|span|strong|u)\b[^<>]*>")
+MARKUP = re.compile(r"(?i)<(?:script|style)\b[^<]*|<[/!a-z][^<>]*>|\\n")
 GROUPED = re.compile(r"\d{1,3}(?:[,.' ]\d{3})+(?:[.,]0+)?")
 
 
@@ -43,6 +46,11 @@ def read_text(cell: Cell, longest: int) -> str:
     if len(text) > longest:
         raise BadValue(_("This is longer than %s characters. Shorten it, or check the column mapping.") % longest)
     return text
+
+
+def without_markup(text: str) -> str:
+    """A product's description, which shops keep as HTML. WooCommerce's CSV writes a line break as \\n."""
+    return " ".join(html.unescape(MARKUP.sub(" ", INLINE_MARKUP.sub("", text))).split())
 
 
 def read_id(cell: Cell, longest: int) -> str:

@@ -7,8 +7,8 @@ from shop.importing.cells import EXCEL_DIGITS, looks_rounded
 from shop.importing.layouts import Fields
 from shop.importing.options import Options
 
-DATES = ("placed_at", "delivered_at")
-AMOUNTS = ("total", "amount_due", "item_price")
+DATES = ("placed_at", "delivered_at", "estimated_delivery", "sale_from", "sale_until")
+AMOUNTS = ("total", "amount_due", "item_price", "price", "sale_price")
 
 
 @dataclass

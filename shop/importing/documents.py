@@ -1,8 +1,9 @@
-"""Orders in JSON, streamed: a list, an object that wraps one, or one order a line."""
+"""Orders or products in JSON, streamed: a list, an object that wraps one, or one object a line."""
 
 import io
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
@@ -20,31 +21,40 @@ START = re.compile(r'(?:(?://|/\*|```)[^\n]*\n)*\s*(?:\{\s*["}]|\[\s*(?:[\[\]{]|
 MAX_DEPTH = 32
 LONGEST_NUMBER = 2000
 DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
-MAX_VALUES_IN_AN_ORDER = 200_000
-WRAPPERS = ("orders", "results", "data")
-ITEM_LISTS = ("items", "line_items")
+MAX_VALUES_IN_AN_OBJECT = 200_000
 OPTION_LISTS = ("options", "meta_data")
 
 
-def entries(text: io.TextIOWrapper) -> Iterator[Entry]:
+@dataclass(frozen=True)
+class Shape:
+    """The keys under which a file keeps its list or its one object, and an object its lines."""
+
+    lists: tuple[str, ...]
+    single: str
+    lines: tuple[str, ...]
+
+
+def entries(text: io.TextIOWrapper, shape: Shape) -> Iterator[Entry]:
     row = 0
     try:
-        for row, order in enumerate(_orders(ijson.basic_parse(_AsUtf8(text), multiple_values=True)), 1):
+        for row, document in enumerate(_objects(ijson.basic_parse(_AsUtf8(text), multiple_values=True), shape), 1):
             check_row_limit(row)
-            yield entry_of(order, row)
+            yield entry_of(document, shape, row)
     except (ijson.JSONError, ValueError, ArithmeticError):
         raise Unreadable(
-            _("The JSON is invalid or cut short after %s orders. Correct it, or export the file again.") % row
+            _("The JSON is invalid or cut short after %s objects. Correct it, or export the file again.") % row
         ) from None
 
 
-def entry_of(order: Any, row: int = 1) -> Entry:
+def entry_of(document: Any, shape: Shape, row: int = 1) -> Entry:
     """Nested values become columns named by their path, such as billing.email."""
-    if not isinstance(order, dict):
-        return Entry(row, [], _("Each order must be a JSON object."))
-    name = next((name for name in ITEM_LISTS if isinstance(order.get(name), list)), "")
-    shared = dict(_flatten("", {key: value for key, value in order.items() if key != name}))
-    lines = [shared | dict(_flatten(f"{name}.", _item(item))) for item in order.get(name) or []] or [shared]
+    if isinstance(document, dict) and document.keys() == {shape.single}:
+        document = document[shape.single]
+    if not isinstance(document, dict):
+        return Entry(row, [], _("This must be a JSON object."))
+    name = next((name for name in shape.lines if isinstance(document.get(name), list)), "")
+    shared = dict(_flatten("", {key: value for key, value in document.items() if key != name}))
+    lines = [shared | dict(_flatten(f"{name}.", _item(item))) for item in document.get(name) or []] or [shared]
     return Entry(row, [Line(tuple(line), tuple(line.values())) for line in lines])
 
 
@@ -61,12 +71,12 @@ class _AsUtf8:
         return chunk
 
 
-def _orders(events: Events) -> Iterator[Any]:
+def _objects(events: Events, shape: Shape) -> Iterator[Any]:
     for event, value in events:
         if event == "start_array":
             yield from _elements(events)
         elif event == "start_map":
-            yield from _order_or_wrapper(events)
+            yield from _object_or_wrapper(events, shape)
         else:
             yield value
 
@@ -78,20 +88,20 @@ def _elements(events: Events) -> Iterator[Any]:
         yield _build(event, value, events)
 
 
-def _order_or_wrapper(events: Events) -> Iterator[Any]:
-    order, wraps = {}, False
+def _object_or_wrapper(events: Events, shape: Shape) -> Iterator[Any]:
+    document, wraps = {}, False
     for event, name in events:
         if event == "end_map":
             break
         first, value = next(events)
-        if name in WRAPPERS and first == "start_array":
+        if name in shape.lists and first == "start_array":
             wraps = True
             yield from _elements(events)
         else:
-            order[name] = _build(first, value, events)
-            _check_size(1, len(order))
+            document[name] = _build(first, value, events)
+            _check_size(1, len(document))
     if not wraps:
-        yield order
+        yield document
 
 
 def _build(event: str, value: Any, events: Events) -> Any:
@@ -109,8 +119,8 @@ def _build(event: str, value: Any, events: Events) -> Any:
 def _check_size(depth: int, size: int) -> None:
     if depth > MAX_DEPTH:
         raise Unreadable(_("The JSON is nested more than %s levels deep.") % MAX_DEPTH)
-    if size > MAX_VALUES_IN_AN_ORDER:
-        raise Unreadable(_('One order in the JSON is too large. The file should be a list, or {"orders": [...]}.'))
+    if size > MAX_VALUES_IN_AN_OBJECT:
+        raise Unreadable(_("One object in the JSON is too large. The file should be a list of orders or products."))
 
 
 def _item(item: Any) -> dict[str, Any]:
@@ -147,5 +157,7 @@ def _flatten(prefix: str, node: dict[str, Any]) -> Iterator[tuple[str, Cell]]:
             yield from _flatten(f"{prefix}{name}.", value)
         elif isinstance(value, int | float | Decimal) and not isinstance(value, bool):
             yield prefix + name, Decimal(str(value))
+        elif isinstance(value, bool):
+            yield prefix + name, str(value).lower() if name == "published" else ""
         else:
             yield prefix + name, value if isinstance(value, str) else ""

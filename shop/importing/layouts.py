@@ -1,5 +1,6 @@
-"""Which column holds which field. The known layouts are data, in layouts.toml."""
+"""Which column holds which field. The known layouts are data, in order_layouts.toml and product_layouts.toml."""
 
+import re
 import tomllib
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,9 +14,6 @@ from shop.importing.problems import Unreadable, quoted
 # For each field that has a value: the column it came from, and the value.
 Fields = dict[str, tuple[str, Cell]]
 
-DATA = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-STATUSES = {key(word): status for status, words in DATA["statuses"].items() for word in words}
-
 
 @dataclass(frozen=True)
 class Layout:
@@ -26,34 +24,43 @@ class Layout:
     statuses: dict[str, str] = field(default_factory=dict)
     currency: str = ""
     time_zone: str = ""
+    # By the start of a field's name, the columns whose own name completes it.
+    patterns: dict[str, str] = field(default_factory=dict)
 
 
-LAYOUTS = {name: Layout(name, **layout) for name, layout in DATA["layouts"].items()}
-MAPPABLE = list(LAYOUTS["other"].columns)
-KNOWN_COLUMNS = {key(name) for layout in LAYOUTS.values() for names in layout.columns.values() for name in names}
+class Layouts:
+    """Those of one kind of file. The last, "other", fits any file and lists the fields that a user may map."""
+
+    def __init__(self, file: str) -> None:
+        self.data = tomllib.loads(Path(__file__).with_name(file).read_text(encoding="utf-8"))
+        self.known = {name: Layout(name, **layout) for name, layout in self.data["layouts"].items()}
+        self.column_names = {name for each in self.known.values() for names in each.columns.values() for name in names}
+        other = self.known["other"]
+        self.mappable = [name for name in other.columns if "." not in name] + [f"{x}NAME" for x in other.patterns]
+
+    def recognise(self, headers: Iterable[str]) -> Layout:
+        present = set(map(key, headers))
+        return next(
+            each for each in self.known.values() if any(present.issuperset(map(key, mark)) for mark in each.marks)
+        )
+
+    def check(self, mapping: Mapping[str, str]) -> None:
+        if unknown := [name for name in mapping if re.sub(r"\..+", ".NAME", name) not in self.mappable]:
+            raise Unreadable(
+                _("%(name)s is not a field. The fields are: %(fields)s.")
+                % {"name": quoted(unknown[0]), "fields": ", ".join(self.mappable)}
+            )
 
 
-def recognise(headers: Iterable[str]) -> Layout:
-    present = set(map(key, headers))
-    return next(
-        layout for layout in LAYOUTS.values() if any(present.issuperset(map(key, mark)) for mark in layout.marks)
-    )
-
-
-def header_score(row: Iterable[Cell], mapped: Collection[str]) -> int:
+def header_score(row: Iterable[Cell], expected: Collection[str]) -> int:
     """How many cells of a row are names of columns."""
-    return len({key(cell) for cell in row if isinstance(cell, str)} & (KNOWN_COLUMNS | set(map(key, mapped))) - {""})
+    return len({key(cell) for cell in row if isinstance(cell, str)} & set(map(key, expected)) - {""})
 
 
 class Columns:
     """A layout, overruled by the user's own mapping. Mapping a field to nothing leaves it out."""
 
     def __init__(self, layout: Layout, mapping: Mapping[str, str]) -> None:
-        if unknown := set(mapping) - set(MAPPABLE):
-            raise Unreadable(
-                _("%(name)s is not a field. The fields are: %(fields)s.")
-                % {"name": quoted(min(unknown)), "fields": ", ".join(MAPPABLE)}
-            )
         self.layout = layout
         self.candidates = layout.columns | {name: [column] if column else [] for name, column in mapping.items()}
         self.used: dict[str, str] = {}
@@ -74,9 +81,19 @@ class Columns:
         if headers is not self._headers and headers != self._headers:
             keys = [key(header) for header in headers]
             found = {name: self._find(name, keys, headers) for name in self.candidates}
-            self._headers, self._positions = headers, {name: places for name, places in found.items() if places}
+            found = self._by_pattern(headers) | {name: places for name, places in found.items() if places}
+            found = {name: places for name, places in found.items() if self.candidates.get(name) != []}
+            self._headers, self._positions = headers, found
             self.used = {name: headers[places[0]] for name, places in self._positions.items()} | self.used
         return self._positions
+
+    def _by_pattern(self, headers: Sequence[str]) -> dict[str, list[int]]:
+        return {
+            start + found[1].lower(): [place]
+            for start, pattern in self.layout.patterns.items()
+            for place, header in enumerate(headers)
+            if (found := re.fullmatch(pattern, header, re.IGNORECASE))
+        }
 
     def _find(self, name: str, keys: list[str], headers: Sequence[str]) -> list[int]:
         present = [wanted for wanted in map(key, self.candidates[name]) if wanted in keys]

@@ -19,6 +19,7 @@ class Options:
     currency: str = ""
     date_order: str = ""
     decimal: str = ""
+    encoding: str = ""
     time_zone: ZoneInfo | None = None
     skip_invalid: bool = False
     dry_run: bool = False

@@ -1,4 +1,4 @@
-"""What can be wrong with an order file. Every message says what to do about it."""
+"""What can be wrong with a file of orders or products. Every message says what to do about it."""
 
 from dataclasses import dataclass
 
@@ -15,7 +15,7 @@ class BadValue(Exception):
 
 @dataclass
 class Problem(Exception):
-    """One order cannot be read. `row` counts as a spreadsheet does; in JSON it counts orders."""
+    """One order or product cannot be read. `row` counts as a spreadsheet does; in JSON it counts objects."""
 
     row: int
     column: str

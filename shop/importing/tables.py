@@ -23,14 +23,14 @@ LONGEST_LINE = 1 << 20
 MAX_COLUMNS = 1000
 
 
-def delimiter_of(head: str, mapped: Collection[str]) -> str:
+def delimiter_of(head: str, expected: Collection[str]) -> str:
     """The one that shows the most known column names, and failing that the most columns."""
 
     def merit(delimiter: str) -> tuple[int, int]:
         rows: list[Row] = []
         with suppress(csv.Error):
             rows += islice(csv.reader(io.StringIO(head, newline=""), delimiter=delimiter), HEAD_ROWS)
-        return max((header_score(row, mapped) for row in rows), default=0), _usual_width(rows)
+        return max((header_score(row, expected) for row in rows), default=0), _usual_width(rows)
 
     return max(DELIMITERS, key=merit)
 
@@ -48,9 +48,9 @@ def csv_rows(text: io.TextIOWrapper, delimiter: str) -> Iterator[Row]:
         ) from None
 
 
-def entries(rows: Iterator[Row], mapped: Collection[str]) -> Iterator[Entry]:
+def entries(rows: Iterator[Row], expected: Collection[str]) -> Iterator[Entry]:
     head = [_narrow(row) for row in islice(rows, HEAD_ROWS)]
-    position = _header_position(head, mapped)
+    position = _header_position(head, expected)
     header = head[position]
     headers = [clean(str(cell)) for cell in header]
     width = max((place for place, name in enumerate(headers, 1) if name), default=0)
@@ -94,10 +94,10 @@ def _usual_width(rows: list[Row]) -> int:
     return widths.most_common(1)[0][0] if widths else 0
 
 
-def _header_position(head: list[Row], mapped: Collection[str]) -> int:
+def _header_position(head: list[Row], expected: Collection[str]) -> int:
     if all(map(_is_blank, head)):
-        raise Unreadable(_("The file has no orders."))
-    scores = [header_score(row, mapped) for row in head]
+        raise Unreadable(_("The file holds no data."))
+    scores = [header_score(row, expected) for row in head]
     if max(scores) >= 2:
         return scores.index(max(scores))
     width = max(_usual_width(head), 1)

@@ -20,14 +20,14 @@ from shop.importing.tables import HEAD_ROWS, Row
 
 
 @contextmanager
-def open_rows(stream: IO[bytes], mapped: Collection[str], notes: list[str]) -> Iterator[Iterator[Row]]:
-    """The sheet that looks most like orders."""
+def open_rows(stream: IO[bytes], expected: Collection[str], notes: list[str]) -> Iterator[Iterator[Row]]:
+    """The sheet that looks most like what is expected."""
     from openpyxl import load_workbook  # slow to import, and most processes never need it
 
     with _refusing_damage(), warnings.catch_warnings(action="ignore"):
         _check_unpacked_size(stream)
         book = load_workbook(stream, read_only=True, data_only=True, keep_links=False)
-        sheet = max(book.worksheets, key=lambda sheet: (sheet.sheet_state == "visible", _score(sheet, mapped)))
+        sheet = max(book.worksheets, key=lambda sheet: (sheet.sheet_state == "visible", _score(sheet, expected)))
     if len(book.worksheets) > 1:
         notes.append(_("Only the sheet %s was read.") % quoted(sheet.title))
     with closing(book):
@@ -54,8 +54,8 @@ def _check_unpacked_size(stream: IO[bytes]) -> None:
             )
 
 
-def _score(sheet: Any, mapped: Collection[str]) -> int:
-    return max((header_score(row, mapped) for row in islice(_rows(sheet), HEAD_ROWS)), default=0)
+def _score(sheet: Any, expected: Collection[str]) -> int:
+    return max((header_score(row, expected) for row in islice(_rows(sheet), HEAD_ROWS)), default=0)
 
 
 def _rows(sheet: Any) -> Iterator[Row]:

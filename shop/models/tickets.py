@@ -3,9 +3,20 @@ from django.core.validators import MaxValueValidator
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from customers.models import Customer
 from shop.models.orders import Order
+
+# Money that an erased customer is owed still needs a decision. Their other requests do not.
+WAITING = models.Q(fulfilment="by_hand") | models.Q(
+    models.Q(customer_erased=False) | models.Q(kind__in=["refund", "price_adjustment"]), status="open"
+)
+
+
+class TicketQuerySet(models.QuerySet["Ticket"]):
+    def waiting(self) -> "TicketQuerySet":
+        return self.filter(WAITING)
 
 
 class Ticket(models.Model):
@@ -91,6 +102,8 @@ class Ticket(models.Model):
     )
     decision_reason = models.TextField(_("reason for the decision"), blank=True)
 
+    objects = TicketQuerySet.as_manager()
+
     class Meta:
         ordering = ["-id"]
         verbose_name = _("ticket")
@@ -107,6 +120,27 @@ class Ticket(models.Model):
 
     def __str__(self) -> str:
         return f"{self.get_kind_display()} {self.pk}"
+
+    @property
+    def state(self) -> str:
+        """The status as staff need it: also "by_hand", "erased", "overdue" or "kept"."""
+        if self.fulfilment == self.Fulfilment.BY_HAND:
+            return "by_hand"
+        if self.status == self.Status.OPEN and self.customer_erased:
+            return "erased"
+        if self.status == self.Status.OPEN and self.due_at and self.due_at < timezone.now():
+            return "overdue"
+        return "kept" if (self.kind, self.status) == (self.Kind.PROMISE, self.Status.RESOLVED) else self.status
+
+    @property
+    def state_label(self) -> str:
+        labels = {
+            "by_hand": self.Fulfilment.BY_HAND.label,
+            "erased": _("Customer erased"),
+            "overdue": _("Overdue"),
+            "kept": pgettext_lazy("promise", "Kept"),
+        }
+        return str(labels.get(self.state) or self.get_status_display())
 
 
 class ConfirmedChange(models.Model):

@@ -13,6 +13,17 @@ def test_the_same_text_however_it_was_saved(text, encoding):
     assert decode(text.encode(encoding)) == text
 
 
+def test_a_named_encoding_is_used_and_checked():
+    assert decode("訂單編號".encode("big5"), "Big5") == "訂單編號"
+    for encoding, cause in [
+        ("ascii", "Line 1 is not valid ASCII"),
+        ("rot13", "not an encoding"),
+        ("utf-16", "not valid"),
+    ]:
+        with pytest.raises(DecodingError, match=cause):
+            decode(CHINESE.encode("gb18030"), encoding)
+
+
 def test_gb18030_may_have_a_mark():
     assert decode(f"\ufeff{CHINESE}".encode("gb18030")) == CHINESE
 
@@ -28,10 +39,8 @@ def test_western_accents_are_not_read_as_chinese(text):
         ((CHINESE * 3).encode() + b"\xe8\xae", "Line 7 is not valid UTF-8"),
         (b"id,item\n1,a\0b", "Line 2"),
         (b"id,item\n" + b"\0" * 40, "Line 2"),
-        ("注文番号,ありがとうございます".encode("shift_jis"), "Save it as UTF-8"),
-        ("訂單編號,收貨地址,商品名稱".encode("big5"), "Save it as UTF-8"),
     ],
-    ids=["cut short", "stray NUL", "padded", "Shift JIS", "Big5"],
+    ids=["cut short", "stray NUL", "padded"],
 )
 def test_what_cannot_be_read_is_refused_not_garbled(data, cause):
     with pytest.raises(DecodingError, match=cause):

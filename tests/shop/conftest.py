@@ -1,4 +1,6 @@
+import json
 from concurrent.futures import ThreadPoolExecutor
+from copy import deepcopy
 from datetime import timedelta
 from decimal import Decimal
 from itertools import count
@@ -10,12 +12,14 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
+from jobs.models import Job
 from shop import changes, orders, rules
 from shop.models import Order
 from shop.records import Item, OrderRecord
-from tests.shop.scripted_shop import serving
+from tests.shop.scripted_shop import ScriptedWooCommerce, serving
 
 SAMPLES = Path(__file__).parent / "samples"
+TEMPLATE = json.loads((SAMPLES / "woocommerce.json").read_text())[0]
 
 
 def record(number="1001", **fields):
@@ -101,3 +105,24 @@ def receiver(settings):
         endpoint = SimpleNamespace(requests=[], statuses=[])
         settings.WEBHOOK_URL, settings.WEBHOOK_SECRET = f"{url}/events", "whsec_c2VjcmV0LWZvci10ZXN0cw=="
         yield endpoint
+
+
+def document(number, /, **fields):
+    return deepcopy(TEMPLATE) | {"id": number, "number": str(number)} | fields
+
+
+@pytest.fixture
+def woo(db, settings):
+    shop = ScriptedWooCommerce()
+    with serving(shop) as url:
+        settings.WOOCOMMERCE_URL, settings.WOOCOMMERCE_KEY, settings.WOOCOMMERCE_SECRET = url, shop.KEY, shop.SECRET
+        yield shop
+
+
+@pytest.fixture
+def later(settle):
+    def run(**options):
+        Job.objects.update(due_at=timezone.now(), error="")
+        settle(**options)
+
+    return run

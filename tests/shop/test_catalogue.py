@@ -78,12 +78,16 @@ def test_names_come_best_first_for_one_query(stocked, django_assert_num_queries)
 
 def test_words_find_a_product_at_once_and_meaning_follows(stocked, settle):
     assert described("something in nylon") == ["Touring Tent"]
-    assert described("a toy for a toddler") == []
+    assert described("wooden building blocks") == []
     settle()
-    for wish, name in [("a toy for a toddler", "儿童积木"), ("煮咖啡用的", "Espresso Pot"), ("下雨天用的", "折叠雨伞")]:
+    for wish, name in [
+        ("wooden building blocks", "儿童积木"),
+        ("煮咖啡用的", "Espresso Pot"),
+        ("下雨天用的", "折叠雨伞"),
+    ]:
         assert described(wish)[0] == name
     assert described("teal")[0] == "Hoodie"
-    assert described("car insurance") == described("飞机票") == []
+    assert described("car insurance") == described("推荐一款适合夏天的口红") == []
 
 
 @pytest.mark.skipif(not hnsw.available(), reason="HNSW is PostgreSQL's")

@@ -6,6 +6,7 @@ from customers.models import AuditEvent
 from customers.vault import references
 from privacy import erasure
 from shop import demo, guests, orders, rules, tickets
+from shop.catalogue import search
 from shop.models import GuestAccess, Order, ShopRules, Ticket
 from tests.shop.conftest import record
 
@@ -172,3 +173,6 @@ def test_the_demo_shows_each_rule_in_both_languages(db):
         theirs = orders.orders_of(identity.enrol(person.external_id))
         reasons = [rules.decide("refund", order, guest=False).reason for order in theirs]
         assert reasons == ["not_shipped", "shipped", "within_window", "window_passed"]
+        assert rules.decide("price_adjustment", theirs[2], guest=False).reason == "price_dropped"
+        assert theirs[1].events and theirs[1].estimated_delivery
+        assert all(search.variant_of(item) for order in theirs for item in order.items)

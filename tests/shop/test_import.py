@@ -15,7 +15,8 @@ from hypothesis import strategies as st
 from customers.models import Customer
 from shop import orders
 from shop.importing.options import Options
-from shop.importing.run import import_orders
+from shop.importing.order_reader import OrderReader
+from shop.importing.run import import_file
 from shop.models import Order
 from shop.records import Item
 from tests.shop.conftest import SAMPLES
@@ -25,7 +26,9 @@ TABLES = ["shopify.csv", "taobao.csv", "plain.csv"]
 
 
 def check(data, **options):
-    return import_orders(io.BytesIO(data.encode() if isinstance(data, str) else data), Options(dry_run=True, **options))
+    return import_file(
+        OrderReader, io.BytesIO(data.encode() if isinstance(data, str) else data), Options(dry_run=True, **options)
+    )
 
 
 def read(data, **options):
@@ -77,6 +80,40 @@ def test_shopify_json():
     }
     (found,) = read(json.dumps({"orders": [order]}))
     assert (found.number, found.status, found.total, found.items) == ("7", "pending", 30, (Item("Toque", 2, 15),))
+    assert read(json.dumps({"order": order})) == [found]
+
+
+def test_shopify_shares_a_discount_out_even_when_shipping_hides_it():
+    (order,) = read(
+        "Name,Financial Status,Fulfillment Status,Created at,Currency,Subtotal,Total,Refunded Amount,Billing Name,"
+        "Lineitem name,Lineitem quantity,Lineitem price,Lineitem sku\n"
+        "#1,partially_refunded,fulfilled,2026-03-25,USD,90,100,5,Nora Vogel,Pump,1,60,p-1\n#1,,,,,,,,,Tube,4,10,\n"
+    )
+    assert [(item.sku, item.paid) for item in order.items] == [("p-1", 54), ("", 36)]
+    assert (order.customer_name, order.repaid) == ("Nora Vogel", 5)
+
+
+@pytest.mark.parametrize(
+    ("due", "paid", "refunded", "status"),
+    [(80, 80, 80, "refunded"), (80, 0, 80, "refunded"), (80, 70, 70, "refunded"), (80, 40, 40, "delivered")],
+)
+def test_a_finished_taobao_order_that_was_repaid_in_full_is_refunded(due, paid, refunded, status):
+    header = "订单编号,总金额,买家实际支付金额,订单创建时间,退款金额,订单状态"
+    assert read(f"{header}\n1,{due},{paid},2026-03-25,{refunded},交易成功\n")[0].status == status
+
+
+def test_a_dry_run_says_why_orders_would_belong_to_nobody():
+    notes = check(
+        "id,status,date,currency,total,buyer id\n1,paid,2026-03-25,USD,5,t**7\n2,paid,2026-03-25,USD,5,\n"
+    ).notes
+    assert any("2 of 2 orders" in note and "buyer id" in note for note in notes)
+
+
+def test_the_encoding_is_named_and_can_be_overruled(run):
+    assert check(sample("taobao.csv").encode("gb18030")).encoding == "GB18030"
+    japanese = "id,status,date,currency,total,item\n1,paid,2026-03-25,JPY,5,ゆのみ\n".encode("shift_jis")
+    assert read(japanese, encoding="shift_jis")[0].items[0].name == "ゆのみ"
+    assert "Encoding: UTF-8" in run(sample("plain.csv"), "--dry-run")
 
 
 def test_woocommerce_csv():
@@ -116,6 +153,7 @@ def test_woocommerce():
     mill, towels = read(sample("woocommerce.json"))
     assert mill.items == (Item("Salt & pepper mill", 2, Decimal("24.5"), {"Finish": "Walnut"}),)
     assert (mill.customer_id, mill.placed_at) == ("12", datetime(2026, 3, 25, 16, tzinfo=UTC))
+    assert mill.customer_name == "Ivy Marsh"
     assert (towels.customer_id, towels.status, towels.carrier) == ("", "shipped", "USPS")
 
 
@@ -216,14 +254,14 @@ def zipped(size):
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        ("", "no orders"),
-        (HEADER, "no orders"),
+        ("", "no data"),
+        (HEADER, "no data"),
         ("x" * 3001, "IMPORT_MAX_BYTES"),
         (HEADER + "1,paid,2026-03-25,USD,5\n" * 60, "IMPORT_MAX_ROWS"),
         (zipped(5001), "IMPORT_MAX_UNPACKED_BYTES"),
         (zipped(10), "not an XLSX"),
         ("[" * 2000, "nested more than 32"),
-        ('[{"id": "1", "date": "2026-03-25", "total": 1}, {"id"', "cut short after 1 orders"),
+        ('[{"id": "1", "date": "2026-03-25", "total": 1}, {"id"', "cut short after 1 objects"),
         (HEADER + '1,"paid,2026-03-25,USD,5\n2,paid,2026-03-25,USD,5', "Row 2 has a misplaced quotation mark"),
         ("id,date,total,Total\n1,2026-03-25,1,2", "Two columns"),
         ("ref,when,sum\n1,2,3", "The file has “ref”, “when”, “sum”"),

@@ -5,34 +5,18 @@ from datetime import UTC, datetime
 
 import pytest
 from django.core.management import CommandError, call_command
-from django.utils import timezone
 
-from customers.vault import references
 from jobs.models import Job
 from shop import orders, sync, tasks, tickets
 from shop.backends import Backend, ShopRefused, ShopUnavailable, woocommerce
-from shop.models import ConfirmedChange, Order, Ticket
-from tests.shop.conftest import SAMPLES, record
-from tests.shop.scripted_shop import ScriptedWooCommerce, error, serving
-
-TEMPLATE = json.loads((SAMPLES / "woocommerce.json").read_text())[0]
-
-
-def document(number, /, **fields):
-    return TEMPLATE | {"id": number, "number": str(number)} | fields
+from shop.models import ConfirmedChange, Order, Product, Ticket
+from tests.shop.conftest import document, record
+from tests.shop.scripted_shop import error
 
 
 @pytest.fixture
 def customer(make_customer):
     return make_customer("12")
-
-
-@pytest.fixture
-def woo(db, settings):
-    shop = ScriptedWooCommerce()
-    with serving(shop) as url:
-        settings.WOOCOMMERCE_URL, settings.WOOCOMMERCE_KEY, settings.WOOCOMMERCE_SECRET = url, shop.KEY, shop.SECRET
-        yield shop
 
 
 @pytest.fixture
@@ -42,21 +26,12 @@ def order(woo, customer):
     return Order.objects.get()
 
 
-@pytest.fixture
-def later(settle):
-    def run(**options):
-        Job.objects.update(due_at=timezone.now(), error="")
-        settle(**options)
-
-    return run
-
-
 def test_sync_misses_nothing_when_orders_share_a_second_or_change_meanwhile(woo, monkeypatch):
-    monkeypatch.setattr(woocommerce, "PAGE_SIZE", 3)
+    monkeypatch.setattr(woocommerce.client, "PAGE_SIZE", 3)
     for number in range(1, 15):
         woo.orders[number] = document(number, date_modified_gmt=f"2026-04-01T10:{max(number, 7):02}:00")
     woo.after_listing = lambda: (
-        len(woo.requests) == 4 and woo.orders[8].update(date_modified_gmt="2026-04-01T11:00:00", status="completed")
+        len(woo.requests) == 5 and woo.orders[8].update(date_modified_gmt="2026-04-01T11:00:00", status="completed")
     )
     call_command("sync_orders")
     assert Order.objects.count() == 14
@@ -64,17 +39,21 @@ def test_sync_misses_nothing_when_orders_share_a_second_or_change_meanwhile(woo,
 
     woo.requests.clear()
     call_command("sync_orders")
-    assert [request.query["modified_after"] for request in woo.requests] == ["2026-04-01T10:59:00"]
+    assert [request.query["modified_after"] for request in woo.requests[:2]] == ["2026-04-01T10:59:00"] * 2
 
 
-def test_the_schedule_syncs_and_one_odd_order_does_not_stop_it(woo, settle, settings, caplog):
+def test_the_schedule_syncs_and_one_odd_order_does_not_stop_it(woo, settle, settings, staff):
     settings.WOOCOMMERCE_STATUSES = "packed=pending"
     statuses = ["packed", "mystery", "checkout-draft", "on-hold"]
     woo.orders = {n: document(n, status=status, customer_id=0) for n, status in enumerate(statuses, 1)}
     tasks.schedule()
     settle()
     assert sorted(Order.objects.values_list("number", "customer")) == [("1", None), ("4", None)]
-    assert "order 2 was left out" in caplog.text
+    support = staff("support")
+    assert "WOOCOMMERCE_STATUSES" in support.get("/admin/shop/order/").text
+    woo.orders[2]["status"] = "processing"
+    list(sync.pull())
+    assert "WOOCOMMERCE_STATUSES" not in support.get("/admin/shop/order/").text
 
 
 def test_a_wrong_key_or_plain_http_is_named(woo, settings):
@@ -122,14 +101,10 @@ def test_another_order_with_our_number_as_its_id_is_never_touched(woo, make_orde
     assert (woo.writes, ConfirmedChange.objects.count()) == ([], 0)
 
 
-def test_an_address_is_written_back(woo, order, customer, confirm):
-    confirm("change_address", order, details={"address": references.store(customer, "ADDRESS", "9 Birch Rd, Salem")})
-    assert orders.fresh(order).address == "9 Birch Rd, Salem, US"
-
-
 def test_money_moves_only_after_approval_and_once(woo, order, confirm, staff, later):
     woo.orders[501]["refunds"] = [{"id": 1, "reason": "chipped", "total": "-8.00"}]
-    ticket = confirm("cancel", order).ticket
+    assert not confirm("cancel", order).done  # The amount shown was 58.00.
+    ticket = confirm("cancel", Order.objects.get()).ticket
     later()
     assert woo.writes == [("PUT", {"status": "cancelled"})]
 
@@ -138,7 +113,8 @@ def test_money_moves_only_after_approval_and_once(woo, order, confirm, staff, la
     later(failures=True)
     later()
     refund = {"amount": "50.00", "reason": f"Regulars ticket {ticket.pk}", "api_refund": False}
-    assert woo.writes[1:] == [("POST", refund)]
+    ((method, body),) = woo.writes[1:]
+    assert (method, {name: body[name] for name in refund}, woo.moved_money, woo.restocked) == ("POST", refund, 0, 0)
     assert Order.objects.get().status == "refunded"
 
 
@@ -154,6 +130,7 @@ def test_a_refund_that_the_gateway_refuses_waits_for_a_person(woo, order, confir
     tickets.decide(confirm("cancel", order).ticket, True, "", staff("supervisor").user)
     later(failures=True)
     assert "payment gateway" in Job.objects.get(parked=True).error
+    assert Ticket.objects.waiting().get().state == "by_hand"
 
 
 @pytest.mark.parametrize("asks_again", [True, False])
@@ -219,3 +196,40 @@ def test_a_deleted_order_will_not_ship(post):
     post(document(1))
     post({"id": 1}, topic="order.deleted")
     assert Order.objects.get().status == "cancelled"
+
+
+def product(number, name, **fields):
+    usual = {"type": "simple", "status": "publish", "price": "12", "date_modified_gmt": "2026-04-01T10:00:00"}
+    return {"id": number, "name": name, "stock_quantity": None, "stock_status": "instock"} | usual | fields
+
+
+def on_sale():
+    found = Product.objects.filter(published=True)
+    return {each.name: [(v.options, v.price, v.stock) for v in each.variants.all()] for each in found}
+
+
+def test_the_catalogue_follows_the_shop(woo, post, settle, monkeypatch):
+    monkeypatch.setattr(woocommerce.client, "PAGE_SIZE", 1)
+    sizes = [
+        product(3, "", attributes=[{"name": "Size", "option": "S"}], stock_quantity=4),
+        product(4, "", attributes=[{"name": "Size", "option": "L"}], price="14.5", stock_status="outofstock"),
+    ]
+    attributes = [{"name": "Size", "options": ["S", "L"], "variation": True}, {"name": "Fabric", "options": ["Linen"]}]
+    woo.products = {
+        1: product(1, "Cup &amp; saucer", description="<p>Glazed.</p>"),
+        2: product(2, "Apron", type="variable", attributes=attributes, children=sizes),
+        5: product(5, "Teapot", status="draft"),
+        6: product(6, "Broken", price="lots"),
+    }
+    tasks.schedule()
+    settle()
+    assert on_sale() == {"Cup & saucer": [({}, 12, None)], "Apron": [({"Size": "S"}, 12, 4), ({"Size": "L"}, 14.5, 0)]}
+    assert Product.objects.get(name="Apron").attributes == {"Fabric": "Linen"}
+
+    sizes[0]["stock_quantity"] = 3
+    post({"id": 3, "type": "variation", "parent_id": 2}, topic="product.updated")
+    settle()
+    del woo.products[1]
+    assert (on_sale()["Apron"][0][2], len(on_sale())) == (3, 2)
+    call_command("sync_orders", "--all")
+    assert list(on_sale()) == ["Apron"]

@@ -1,87 +1,20 @@
-from collections.abc import Iterable
-from pathlib import Path
-from typing import Any
+from django.core.management import CommandParser
 
-from django.core.management import BaseCommand, CommandError, CommandParser
-from tqdm import tqdm
-
-from shop.importing.layouts import MAPPABLE
-from shop.importing.moments import DATE_ORDERS
-from shop.importing.options import Options, read_currency, read_statuses, read_time_zone
-from shop.importing.problems import Unreadable
-from shop.importing.run import Report, import_orders
+from shop.importing.command import ImportCommand
+from shop.importing.order_reader import OrderReader
+from shop.records import OrderRecord
 
 
-class Command(BaseCommand):
+class Command(ImportCommand):
     help = "Load orders from a CSV, XLSX or JSON file. If any order is invalid, nothing is stored."
-    requires_migrations_checks = True
+    reader = OrderReader
 
     def add_arguments(self, parser: CommandParser) -> None:
-        add = parser.add_argument
-        add("file", type=Path)
-        add("--dry-run", action="store_true", help="check the file and show its first orders; store nothing")
-        add("--skip-invalid", action="store_true", help="store the valid orders even if some are not")
-        add("--map", action="append", default=[], metavar="FIELD=COLUMN", help=f"fields: {', '.join(MAPPABLE)}")
-        add("--status", action="append", default=[], metavar="[WORD=]STATUS", help="what a status word, or none, means")
-        add("--currency", default="", metavar="CODE", help="for orders that name none")
-        add("--date-order", default="", choices=DATE_ORDERS, help="for dates such as 01/02/2026")
-        add("--decimal", default="", choices=[".", ","], metavar="MARK", help="'.' or ',', for amounts such as 1.299")
-        add("--time-zone", default="", metavar="ZONE", help="for times that name none")
+        super().add_arguments(parser)
+        parser.add_argument(
+            "--status", action="append", default=[], metavar="[WORD=]STATUS", help="what a status word, or none, means"
+        )
 
-    def handle(self, *_: Any, file: Path, **given: Any) -> None:
-        try:
-            options = _options(given)
-            with file.open("rb") as stream:
-                report = import_orders(stream, options, progress=_progress_bar)
-        except Unreadable as error:
-            raise CommandError(error) from None
-        except OSError as error:
-            raise CommandError(f"Cannot read {file}: {error.strerror or error}.") from None
-        if report.refusal:
-            raise CommandError(report.refusal)
-        self._describe(report, options)
-        if report.invalid and not (options.skip_invalid and report.valid):
-            raise CommandError(
-                f"{report.invalid} of {report.invalid + report.valid} orders are invalid, so nothing was stored. "
-                "Correct them, or pass --skip-invalid to load the rest."
-            )
-        self.stdout.write(_summary(report))
-
-    def _describe(self, report: Report, options: Options) -> None:
-        self.stdout.write(f"Layout: {report.layout or 'by column names'}")
-        self.stdout.write("Columns: " + ", ".join(f"{name}={column}" for name, column in report.columns.items()))
-        for note in report.notes:
-            self.stdout.write(f"Note: {note}")
-        for order in report.sample if options.dry_run else []:
-            self.stdout.write(
-                f"  #{order.number}  {order.status}  {order.placed_at:%Y-%m-%d %H:%M} UTC  "
-                f"{order.total} {order.currency}  items: {len(order.items)}"
-            )
-        for problem in report.problems:
-            self.stderr.write(str(problem))
-        if more := report.invalid - len(report.problems):
-            self.stderr.write(f"... and {more} more.")
-
-
-def _options(given: dict[str, Any]) -> Options:
-    if not all("=" in pair for pair in given["map"]):
-        raise CommandError("--map takes FIELD=COLUMN, such as --map 'id=Order ref'.")
-    return Options(
-        columns={name.strip(): column for name, column in (pair.split("=", 1) for pair in given["map"])},
-        statuses=read_statuses(given["status"]),
-        currency=read_currency(given["currency"]),
-        time_zone=read_time_zone(given["time_zone"]),
-        **{name: given[name] for name in ("date_order", "decimal", "skip_invalid", "dry_run")},
-    )
-
-
-def _progress_bar(things: Iterable[Any], step: str, total: int | None) -> Iterable[Any]:
-    return tqdm(things, step, total, unit=" orders" if total else " rows", leave=False, disable=None)
-
-
-def _summary(report: Report) -> str:
-    skipped = f" Skipped {report.invalid} invalid." if report.invalid else ""
-    if report.stored is None:
-        return f"{report.valid} orders can be imported. Nothing was stored.{skipped}"
-    counts = ", ".join(f"{report.stored[name]} {name}" for name in ("created", "updated", "unchanged"))
-    return f"Imported {report.valid} orders: {counts}; {report.stored['unclaimed']} belong to no customer.{skipped}"
+    def line_for(self, order: OrderRecord) -> str:
+        placed = f"{order.placed_at:%Y-%m-%d %H:%M} UTC"
+        return f"#{order.number}  {order.status}  {placed}  {order.total} {order.currency}  items: {len(order.items)}"

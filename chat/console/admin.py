@@ -12,7 +12,7 @@ from unfold.admin import ModelAdmin
 from unfold.decorators import display
 
 from chat.console import chat_actions, chat_page, chat_search, customer_page, digests, labels, pages, people
-from chat.console.chat_filters import ByMark, ByOutcome, ByPeriod, ByPromise
+from chat.console.chat_filters import ByMark, ByOutcome, ByPeriod, ByPromise, ByRating
 from chat.console.models import CannedReply
 from chat.console.search import LONGEST_QUERY
 from chat.console.templatetags.console import who
@@ -42,20 +42,20 @@ class OwnPageAdmin(ReadOnly):
 @admin.register(Session)
 class SessionAdmin(OwnPageAdmin):
     list_display = ["person", "started_at", "standing", "answered_by", "reason", "rating"]
-    list_filter = [ByPeriod, ByOutcome, ByMark, ByPromise, "status", "handler", "rating", "language", "imported"]
+    list_filter = [ByPeriod, ByOutcome, ByMark, ByPromise, ByRating, "status", "handler", "language", "imported"]
     search_fields = ["customer__name"]
     search_help_text = _("Words that were said, or the customer")
     ordering = ["-created_at"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Session]:
-        return Session.objects.filter(customer__erasing_since=None).select_related("customer", "assignee", "outcome")
+        erasing = Customer.objects.filter(erasing_since__isnull=False)  # a join would slow the count of a long list
+        return Session.objects.exclude(customer__in=erasing).select_related("customer", "assignee", "outcome")
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet[Session], search_term: str) -> Any:
         if not (term := _typed(search_term)):
             return queryset, False
         digests.catch_up(digests.stale().filter(status=Session.Status.OPEN), seconds=0.3)
-        theirs = Session.objects.filter(customer__in=people.find(term)).values("pk")
-        return queryset.filter(pk__in=chat_search.matching(term).union(theirs, all=True)), False
+        return chat_search.narrow(queryset, term, people.find(term)), False
 
     def get_list_display(self, request: HttpRequest) -> Any:
         return ["person", "started_at", "standing", "said"] if _typed(request.GET.get("q", "")) else self.list_display

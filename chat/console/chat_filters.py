@@ -35,7 +35,10 @@ class ByPeriod(admin.SimpleListFilter):
     def queryset(self, request: HttpRequest, chats: QuerySet[Session]) -> QuerySet[Session]:
         if not self.value() or request.GET.get(ByPromise.parameter_name):  # a promise counts on the day it was kept
             return chats
-        return chats.filter(created_at__gte=Period.chosen(self.value()).start)
+        period = Period.chosen(self.value())
+        if request.GET.get(ByOutcome.parameter_name) or request.GET.get(ByMark.parameter_name):
+            return chats.filter(outcome__day__gte=period.days[0])  # as the dashboard counts, and by its index
+        return chats.filter(created_at__gte=period.start)
 
 
 class ByMark(admin.SimpleListFilter):
@@ -47,6 +50,18 @@ class ByMark(admin.SimpleListFilter):
     def queryset(self, request: HttpRequest, chats: QuerySet[Session]) -> QuerySet[Session]:
         conditions = {"came_back": Q(outcome__came_back=True), "spared": Q(outcome__spared__gt=0)}
         return chats.filter(conditions.get(self.value() or "", Q()))
+
+
+class ByRating(admin.SimpleListFilter):
+    """Django's own filter would read every chat to learn these five values."""
+
+    title, parameter_name = _("rating"), "rating"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[Any]:
+        return [(stars, f"{stars} ★") for stars in "54321"]
+
+    def queryset(self, request: HttpRequest, chats: QuerySet[Session]) -> QuerySet[Session]:
+        return chats.filter(rating=self.value()) if self.value() in dict(self.lookup_choices) else chats
 
 
 class ByPromise(admin.SimpleListFilter):

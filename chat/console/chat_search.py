@@ -4,15 +4,17 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-from django.db.models import QuerySet, Value
+from django.db.models import Exists, OuterRef, Q, QuerySet, Value
 from django.db.models.functions import StrIndex
 from django.db.models.lookups import GreaterThan
 
 from chat.console.models import ChatWords
+from customers.models import Customer
 from language import lexical, pii
 from sessions_app.models import Message, Session
 
 MOST_WORDS = 12
+MANY = 1000
 SHORTEST_PREFIX = 4
 _HAN_RUN = re.compile(f"[{lexical.HAN}]+")
 
@@ -21,11 +23,15 @@ def words_of(messages: Sequence[Message], withheld: Collection[int]) -> str:
     return _searchable(message.text for message in messages if _counts(message, withheld))
 
 
-def matching(query: str) -> QuerySet[ChatWords, Any]:
-    """The ids of the chats that hold every word of the query."""
+def narrow(chats: QuerySet[Session], query: str, customers: QuerySet[Customer]) -> QuerySet[Session]:
+    """The chats that hold every word of the query, and those of these customers."""
     needles = _needles(query)
     holds: list[Any] = [GreaterThan(StrIndex("text", Value(needle)), 0) for needle in needles]  # quicker than LIKE
-    return (ChatWords.objects.filter(*holds) if needles else ChatWords.objects.none()).values("session")
+    worded = ChatWords.objects.filter(*holds) if needles else ChatWords.objects.none()
+    # A few matches are best found by one pass over the words. Among many, the newest are reached at once.
+    if len(ids := list(worded.values_list("pk", flat=True)[:MANY])) < MANY:
+        return chats.filter(Q(pk__in=ids) | Q(customer__in=customers))
+    return chats.filter(Exists(worded.filter(session=OuterRef("pk"))) | Q(customer__in=customers))
 
 
 def attach_best_messages(sessions: Iterable[Session], query: str) -> None:

@@ -10,6 +10,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from chat.console import chat_search, outcomes, questions
 from chat.console.models import ChatWords
 from customers import identity
+from customers.models import Customer
 from memory import exclusions
 from sessions_app.models import Session
 
@@ -41,14 +42,15 @@ def write(session_id: Any) -> None:
 
 def stale() -> QuerySet[Session]:
     """Open chats that have moved on, ended ones that were rated later, imports, and chats from before an upgrade."""
+    erasing = Customer.objects.filter(erasing_since__isnull=False)
     current = ChatWords.objects.filter(session=OuterRef("pk"), revision=OuterRef("revision"))
-    return Session.objects.filter(~Exists(current), customer__erasing_since=None)
+    return Session.objects.filter(~Exists(current)).exclude(customer__in=erasing)
 
 
 def catch_up(sessions: QuerySet[Session], seconds: float) -> bool:
     """Writes the newest first, until the time is up. True if some may be left."""
     deadline = time.monotonic() + seconds
-    ids = list(sessions.order_by("-created_at").values_list("pk", flat=True)[:BATCH])
+    ids = list(sessions.order_by("-last_active_at").values_list("pk", flat=True)[:BATCH])
     for session_id in ids:
         if time.monotonic() > deadline:
             return True

@@ -12,7 +12,9 @@ def found(client, query):
     return {name: kind["rows"] for name, kind in results.items()}
 
 
-def test_chats_are_found_by_their_words(staff, ended):
+@pytest.mark.parametrize("many", [1, 1000])
+def test_chats_are_found_by_their_words(staff, ended, monkeypatch, many):
+    monkeypatch.setattr("chat.console.chat_search.MANY", many)
     english = ended(("Hello", "chatted"), ("The zips on both jackets are jamming, parcel SF88120045", "answered"))
     chinese = ended(("蓝牙耳机左边没有声音了，型号AirBuds", "answered"))
     agent = staff("support")

@@ -1,7 +1,8 @@
 """Requests start in the order they came, a few at a time.
 
 Python runs one thread at a time, so starting more only makes each slower, by an amount that is a matter of luck. A
-request gives up its place when it ends, when it begins to wait for an outside service, or when the queue stands still.
+request gives up its place when it ends, when it begins to wait for an outside service, or when no request at all
+has ended for a second.
 """
 
 import asyncio
@@ -15,7 +16,7 @@ from jobs.models import Queue
 from language import waiting
 
 PLACES = 4
-STANDSTILL_SECONDS = 0.5
+STANDSTILL_SECONDS = 1.0
 
 
 class Admission:
@@ -32,17 +33,17 @@ class Admission:
         held = True
         timer: asyncio.TimerHandle
 
-        def leave(moved: bool = True) -> None:
+        def leave() -> None:
             nonlocal held
             if held:
-                held, self.moved_at = False, loop.time() if moved else self.moved_at
+                held = False
                 timer.cancel()
                 self.places.release()
 
         def leave_at_a_standstill() -> None:
             nonlocal timer
             if loop.time() - self.moved_at >= STANDSTILL_SECONDS:
-                leave(moved=False)
+                leave()
             else:
                 timer = loop.call_at(self.moved_at + STANDSTILL_SECONDS, leave_at_a_standstill)
 
@@ -52,6 +53,7 @@ class Admission:
             return await self.app(scope, receive, send)
         finally:
             waiting.on_wait.reset(hook)
+            self.moved_at = loop.time()  # also if it had no place, or one standstill would set off the next
             leave()
 
     def hold_back(self, task: Task, **signal: Any) -> None:

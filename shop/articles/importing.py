@@ -41,17 +41,17 @@ def files_in(folder: Path) -> list[Path]:
     )
 
 
-def read_path(path: Path) -> Pages:
+def read_path(path: Path, encoding: str = "") -> Pages:
     """The articles of a file, or of every file of a known kind in a folder, by file name."""
     if not path.is_dir():
-        return {path.name: _read_file(path, path.name)}
+        return {path.name: _read_file(path, path.name, encoding)}
     files = [file for file in files_in(path) if file.suffix.lower() in formats.READERS]
     if not files:
         raise Unreadable(
             _("%(folder)s holds no %(kinds)s file.") % {"folder": path, "kinds": ", ".join(formats.READERS)}
         )
     names = [file.relative_to(path).as_posix() for file in files]
-    return {name: _read_file(path / name, name) for name in names}
+    return {name: _read_file(path / name, name, encoding) for name in names}
 
 
 def store(pages: Pages, *, prune: bool = False, actor: audit.Actor = None) -> Tally:
@@ -73,10 +73,10 @@ def store(pages: Pages, *, prune: bool = False, actor: audit.Actor = None) -> Ta
     return tally
 
 
-def _read_file(path: Path, name: str) -> list[Draft]:
+def _read_file(path: Path, name: str, encoding: str) -> list[Draft]:
     try:
         with path.open("rb") as file:
-            return formats.read(name, file.read(formats.MAX_BYTES + 1))
+            return formats.read(name, file.read(formats.MAX_BYTES + 1), encoding)
     except OSError as error:
         raise Unreadable(f"{path}: {error.strerror}.") from None
 

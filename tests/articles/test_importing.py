@@ -67,3 +67,9 @@ def test_an_unanswered_question_leads_to_a_prefilled_article(staff):
     assert 'value="Do you wrap &lt;gifts&gt;?"' in client.get(reverse(ADD), {"title": question}).text
     client.post(reverse(ADD), {"title": question, "body": "<b>Gladly</b>", "published": "on"})
     assert "&lt;b&gt;Gladly" in client.get(reverse(TRY), {"question": question}).text
+
+
+def test_an_encoding_that_is_not_detected_can_be_named(tmp_path):
+    (tmp_path / "faq.md").write_text("# 包郵嗎？\n滿額包郵。", encoding="big5")
+    call_command("import_articles", tmp_path, "--encoding", "big5")
+    assert library() == {"包郵嗎？": "滿額包郵。"}

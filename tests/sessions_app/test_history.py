@@ -62,3 +62,10 @@ def test_too_many_messages_are_refused_by_count_and_bad_ones_by_the_first_few(ap
 def test_an_imports_work_is_bulk(api):
     api("service").post(URL, history(said(1, "I live in Porto")))
     assert set(Job.objects.values_list("queue", flat=True)) == {"bulk"}
+
+
+def test_the_encoding_is_reported_and_can_be_named(db, tmp_path, capsys):
+    line = json.dumps({"customer_id": "old-1", **history(said(1, "我住在臺北"))}, ensure_ascii=False)
+    (file := tmp_path / "chats.jsonl").write_bytes(line.encode("big5"))
+    call_command("import_history", file, "--encoding", "big5")
+    assert (Message.objects.get().text, "Encoding: big5" in capsys.readouterr().out) == ("我住在臺北", True)

@@ -3,6 +3,7 @@ import json
 from argparse import ArgumentParser
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -28,14 +29,23 @@ class Command(BaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)
         parser.add_argument("--dry-run", action="store_true", help="check the file and store nothing")
+        parser.add_argument(
+            "--encoding", default="", metavar="NAME", help="such as gb18030, if the one detected is wrong"
+        )
 
-    def handle(self, *, file: Path, dry_run: bool, **options: Any) -> None:
-        total = sum(1 for _ in _lines(file))  # a first pass, so that a bad line stops the import before it begins
+    def handle(self, *, file: Path, dry_run: bool, encoding: str, **options: Any) -> None:
+        with _opened(file, encoding) as text:
+            self.stdout.write(f"Encoding: {text.encoding}")
+            total = sum(1 for _ in _lines(text))  # a first pass, so that a bad line stops the import before it begins
         if dry_run:
             self.stdout.write(f"{total} lines can be imported.")
             return
+        with _opened(file, encoding) as text:
+            self.store(text, total)
+
+    def store(self, text: io.TextIOWrapper, total: int) -> None:
         counts: Counter[str] = Counter()
-        for line in tqdm(_lines(file), total=total, unit=" lines", disable=None):
+        for line in tqdm(_lines(text), total=total, unit=" lines", disable=None):
             if was_erased(line["customer_id"]):
                 counts["erased"] += 1
                 continue
@@ -47,16 +57,19 @@ class Command(BaseCommand):
         )
 
 
-def _lines(file: Path) -> Iterator[dict[str, Any]]:
+@contextmanager
+def _opened(file: Path, encoding: str) -> Iterator[io.TextIOWrapper]:
     try:
         with file.open("rb") as raw:
-            for number, text in enumerate(decoding.open_text(raw), 1):
-                if text.strip():
-                    yield _validated(text, number)
+            yield decoding.open_text(raw, encoding)
     except OSError as error:
         raise CommandError(f"Cannot read {file}: {error.strerror}.") from None
     except decoding.DecodingError as error:
         raise CommandError(f"{file}: {error}") from None
+
+
+def _lines(text: io.TextIOWrapper) -> Iterator[dict[str, Any]]:
+    return (_validated(line, number) for number, line in enumerate(text, 1) if line.strip())
 
 
 def _validated(text: str, number: int) -> dict[str, Any]:

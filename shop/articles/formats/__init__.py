@@ -29,20 +29,20 @@ READERS: dict[str, Callable[[str, str], list[Draft]]] = {
 }
 
 
-def read(name: str, data: bytes) -> list[Draft]:
+def read(name: str, data: bytes, encoding: str = "") -> list[Draft]:
     try:
-        return _checked(_parse(PurePath(name), data))
+        return _checked(_parse(PurePath(name), data, encoding))
     except (Unreadable, DecodingError) as error:
         raise Unreadable(f"{name}: {error}") from None
 
 
-def _parse(path: PurePath, data: bytes) -> list[Draft]:
+def _parse(path: PurePath, data: bytes, encoding: str) -> list[Draft]:
     if (reader := READERS.get(path.suffix.lower())) is None:
         raise Unreadable(_("Save it as one of these kinds of file: %s.") % ", ".join(READERS))
     if len(data) > MAX_BYTES:
         raise Unreadable(_("It is over the limit of %d MB. Split it into smaller files.") % (MAX_BYTES // 2**20))
     try:
-        return reader(decode(data).replace("\r\n", "\n").replace("\r", "\n"), path.stem)
+        return reader(decode(data, encoding).replace("\r\n", "\n").replace("\r", "\n"), path.stem)
     except RecursionError:
         raise Unreadable(_("It is nested too deeply to be a help page.")) from None
 

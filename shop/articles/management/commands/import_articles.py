@@ -14,10 +14,13 @@ class Command(BaseCommand):
         parser.add_argument("path", type=Path, metavar="PATH")
         parser.add_argument("--dry-run", action="store_true", help="print the articles found, and store nothing")
         parser.add_argument("--prune", action="store_true", help="delete articles that these files no longer hold")
+        parser.add_argument(
+            "--encoding", default="", metavar="NAME", help="such as gb18030, if the one detected is wrong"
+        )
 
-    def handle(self, *args: Any, path: Path, dry_run: bool, prune: bool, **options: Any) -> None:
+    def handle(self, *args: Any, path: Path, dry_run: bool, prune: bool, encoding: str, **options: Any) -> None:
         try:
-            pages = importing.read_path(path)
+            pages = importing.read_path(path, encoding)
         except formats.Unreadable as error:
             raise CommandError(f"{error} Nothing was imported.") from None
         if path.is_dir():

@@ -41,6 +41,7 @@ class FixForm(forms.Form):
 
     def __init__(self, asked: Message, user: Any, data: Any = None) -> None:
         self.asked, self.user = asked, user
+        self.deleted: list[UserMemory] = []
         taught, pin = TaughtPhrase.objects.filter(message=asked).first(), Pin.objects.filter(message=asked).first()
         lesson = pin or taught
         initial = {
@@ -131,6 +132,7 @@ class FixForm(forms.Form):
             wrong = [memory for memory in wrong if memory.key != right.key]
         for memory in wrong:
             editing.delete(memory, self.user)
+        self.deleted = wrong
 
 
 def _memories_from(asked: Message) -> list[UserMemory]:

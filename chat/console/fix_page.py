@@ -11,6 +11,7 @@ from chat.console.fix_form import FixForm
 from chat.console.previews import Previews
 from customers import identity
 from memory import display, editing
+from memory.admin.base import say_if_held
 from sessions_app.models import Message
 
 
@@ -32,6 +33,7 @@ def page(request: HttpRequest, message_id: int) -> HttpResponse:
         if reply:
             questions.put_away(reply.pk)
         messages.success(request, _("Saved. It applies from the next message on."))
+        say_if_held(request, form.deleted)
         return redirect(back)
     learnt = [(pk, remembered.label(row.key), display.value(row)) for pk, row in form.memories.items()]
     texts = [asked.text, reply.text if reply else "", *(value for *_rest, value in learnt)]

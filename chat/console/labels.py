@@ -85,9 +85,9 @@ WORDS = {
 
 # The colour of a badge, for any status or level.
 TONES = {
-    "success": ("delivered", "approved", "resolved", "pleased", "done"),
+    "success": ("delivered", "approved", "resolved", "pleased", "done", "kept"),
     "warning": ("medium", "waiting", "open", "pending", "unhappy", "unfinished"),
-    "danger": ("high", "angry", "rejected", "refused"),
+    "danger": ("high", "angry", "rejected", "refused", "overdue", "by_hand"),
     "info": ("shipped", "staff"),
 }
 # The same for a chat: its outcome once it has one, or else its status.

@@ -90,3 +90,14 @@ def test_an_agent_sees_the_shops_own_number_as_they_typed_it(staff, waiting):
     handoff.reply_as_staff(session, agent.user, "Ring us on 13900001111, or we ring 13812345678")
     shown = page(agent, session).text
     assert "13900001111" in shown and "13812345678" not in shown
+
+
+def test_a_chat_shows_its_photos_and_tickets_and_opens_a_new_one(staff, waiting):
+    session, agent = waiting(), staff("support")
+    messages.append(session, "customer", "Look", extras={"photos": [7]})
+    items = [{"index": 0, "name": "Teacup", "quantity": 2}]
+    Ticket.objects.create(customer=session.customer, kind="refund", items=items, amount="12.50")
+    shown, new = page(agent, session).text, f"{reverse('admin:shop_ticket_add')}?session={session.pk}"
+    for part in (f'<img src="{reverse("photo", args=[7])}"', "Teacup × 2", "12.50", f'href="{new}"'):
+        assert part in shown
+    assert agent.get(new).status_code == 200

@@ -3,7 +3,7 @@ import pytest
 from chat.understanding import pins
 from chat.understanding.models import Pin, TaughtPhrase
 from privacy import erasure
-from sessions_app import messages
+from sessions_app import lifecycle, messages
 from shop.articles.models import Article
 
 QUESTION = "Will the driver take my old mattress away?"
@@ -42,6 +42,14 @@ def test_a_pin_settles_the_question_can_be_changed_and_goes_with_its_message(sta
     erasure.begin(reply.customer, actor=None)
     settle()
     assert not Pin.objects.exists() and not TaughtPhrase.objects.exists()
+
+
+def test_staff_are_told_when_a_legal_hold_keeps_a_copy(staff, make_customer, settle):
+    customer = make_customer(legal_hold="A dispute")
+    said = messages.append(lifecycle.open_session(customer), "customer", "My shoe size is 36")
+    settle()
+    agent = staff("support")
+    assert "legal hold" in agent.get(fix(agent, said, wrong=customer.memories.get().pk).url).text
 
 
 def test_only_plain_intents_are_offered(staff, reply):

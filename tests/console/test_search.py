@@ -68,7 +68,7 @@ def test_an_erased_customers_words_go_with_them(staff, ended, settle):
     assert not ChatWords.objects.exists()
 
 
-@pytest.mark.parametrize("query", ["sam"])
+@pytest.mark.parametrize("query", ["okaf", "{ticket}"])
 def test_the_one_box_reaches_tickets(staff, make_customer, query):
     ticket = Ticket.objects.create(customer=make_customer("sam", name="Sam Okafor"), kind="complaint")
     assert found(staff("support"), query.format(ticket=ticket.pk))["tickets"] == [ticket]

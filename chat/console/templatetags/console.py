@@ -41,11 +41,6 @@ def standing(chat: Session) -> str:
 
 
 @register.filter
-def is_past(moment: datetime | None) -> bool:
-    return moment is not None and moment < timezone.now()
-
-
-@register.filter
 def elapsed(moment: datetime) -> str:
     """The time since then, which live.js keeps up to date."""
     written = date(timezone.localtime(moment), "SHORT_DATETIME_FORMAT")

@@ -94,7 +94,7 @@ def decide(
     if named and not free:  # The shop has taken these items off the order.
         return Decision("already", "cancelled", days, earlier=earlier)
     outcome, reason = _by_status(change, order, rules, some=not free >= claims.unclaimed)
-    if guest and outcome == "at_once":
+    if guest and (outcome == "at_once" or reason == "backend"):
         outcome, reason = "ticket", "guest"
     decision = Decision(outcome, reason, days, lines=items.lines_of(free), earlier=earlier)
     if outcome == "refused":

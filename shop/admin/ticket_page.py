@@ -49,7 +49,7 @@ DETAILS = {
 MOST_EARLIER = 10
 
 
-def context(ticket: Ticket) -> dict[str, Any]:
+def context(ticket: Ticket, *, revealed: bool) -> dict[str, Any]:
     claims = Claims.on(ticket.order) if ticket.order else None
     earlier = _about_the_same_items(ticket, claims)[:MOST_EARLIER]
     previews = references.previewer(each.customer_id for each in [ticket, *earlier] if each.customer_id)
@@ -58,6 +58,9 @@ def context(ticket: Ticket) -> dict[str, Any]:
         return previews(of.customer_id or 0, str(text))
 
     names = [name for name in DETAILS | ticket.details if ticket.details.get(name)]
+    told = [str(ticket.details[name]) for name in names]
+    told = references.restore_many(ticket.customer, told) if revealed and ticket.customer else [*map(shown, told)]
+    labels = [DETAILS.get(name, name.replace("_", " ").capitalize()) for name in names]
     replaced = list(ticket.replaces.all())
     return {
         "title": str(ticket),
@@ -65,7 +68,8 @@ def context(ticket: Ticket) -> dict[str, Any]:
         "tone": TONES[ticket.state],
         "cause": CAUSES.get(ticket.cause),
         "summary": shown(ticket.summary),
-        "details": [(DETAILS.get(x, x.replace("_", " ").capitalize()), shown(ticket.details[x])) for x in names],
+        "details": list(zip(labels, told, strict=True)),
+        "can_reveal": not revealed and bool(masked_kinds(ticket)),
         "decision_reason": shown(ticket.decision_reason),
         "fulfilment_note": gettext(ticket.fulfilment_note) if ticket.fulfilment_note else "",
         "items": [item | {"options": _options(item, ticket.order)} for item in ticket.items],
@@ -83,6 +87,10 @@ def context(ticket: Ticket) -> dict[str, Any]:
         "left_to_repay": claims and claims.left_to_repay,
         "effect": _effect_of_approving(ticket),
     }
+
+
+def masked_kinds(ticket: Ticket) -> list[str]:
+    return sorted({each.kind for text in ticket.details.values() for each in references.find(str(text))})
 
 
 def _options(item: dict[str, Any], order: Order | None) -> dict[str, str]:

@@ -108,11 +108,14 @@ class TicketAdmin(RecordAdmin):
         due = ticket.due_at and timezone.localdate(ticket.due_at)
         assigning = request.POST if "assign" in request.POST else None
         assignment = AssignmentForm(assigning, initial={"owner": ticket.owner_id, "due": due})
-        deciding = request.method == "POST" and not (assigning or "done_by_hand" in request.POST)
+        revealing = "reveal" in request.POST
+        deciding = request.method == "POST" and not (assigning or revealing or "done_by_hand" in request.POST)
         decision = DecisionForm(request.POST if deciding else None, initial={"amount": ticket.amount})
         may_decide, may_assign = tickets.may_decide(user, ticket), user.has_perm("shop.change_ticket")
         if request.method == "POST" and not (may_assign if assigning else may_decide):
             raise PermissionDenied
+        if revealing:
+            self._record_reveal(request, ticket)
         if assignment.is_valid():
             assignment.assign(ticket, user)
             return redirect(request.path)
@@ -126,8 +129,21 @@ class TicketAdmin(RecordAdmin):
         ticket.refresh_from_db()
         rights = {"may_decide": may_decide, "may_assign": may_assign}
         return self.page(
-            request, "ticket", assignment=assignment, decision=decision, **rights, **ticket_page.context(ticket)
+            request,
+            "ticket",
+            assignment=assignment,
+            decision=decision,
+            **rights,
+            **ticket_page.context(ticket, revealed=revealing),
         )
+
+    def _record_reveal(self, request: HttpRequest, ticket: Ticket) -> None:
+        """A new address or an invoice's e-mail address is needed whole to carry the request out."""
+        if not request.user.has_perm("console.reveal_value"):
+            raise PermissionDenied
+        for kind in ticket_page.masked_kinds(ticket):
+            details = {"kind": kind, "reason": "delivery" if kind == "ADDRESS" else "contact"}
+            audit.record("vault.revealed", actor=request.user, customer=ticket.customer, target=ticket, **details)
 
     def _decide(self, request: HttpRequest, ticket: Ticket, given: dict[str, Any]) -> Ticket | None:
         approve = given["decision"] == "approve"

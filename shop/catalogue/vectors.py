@@ -18,6 +18,10 @@ BATCH = 64
 # Then the job makes way for others, and searches get the vectors so far.
 BATCHES_IN_A_RUN = 30
 EMBEDDED_CHARACTERS = 400
+READ_AT_ONCE = 900
+
+# By product: what its vector was made from, and the vector.
+_read: dict[int, tuple[object, np.ndarray]] = {}
 
 
 def unembedded() -> QuerySet[Product]:
@@ -57,8 +61,17 @@ def similarities(vector: np.ndarray, also: Collection[int], version: uuid.UUID) 
 
 @cached(LRUCache(1), condition=threading.Condition())
 def _matrix(model: str, size: int, _version: uuid.UUID) -> tuple[np.ndarray, np.ndarray]:
-    stored = Product.objects.filter(vector_model=model).values_list("pk", "vector").iterator()
-    rows = {pk: row for pk, vector in stored if (row := np.asarray(vector, dtype=np.float32)).shape == (size,)}
+    """Reading vectors is slow, so only those of new or reworded products are read again."""
+    embedded = Product.objects.filter(vector_model=model)
+    marks = {pk: (model, size, hash(terms)) for pk, terms in embedded.values_list("pk", "terms").iterator()}
+    known = {pk: row for pk, (mark, row) in _read.copy().items() if marks.get(pk) == mark}
+    missing = [pk for pk in marks if pk not in known]
+    for start in range(0, len(missing), READ_AT_ONCE):
+        batch = embedded.filter(pk__in=missing[start : start + READ_AT_ONCE])
+        known |= {pk: np.asarray(vector, dtype=np.float32) for pk, vector in batch.values_list("pk", "vector")}
+    _read.clear()
+    _read.update({pk: (marks[pk], row) for pk, row in known.items()})
+    rows = {pk: row for pk, row in known.items() if row.shape == (size,)}
     return np.array(list(rows), dtype=np.int64), np.array(list(rows.values()), dtype=np.float32).reshape(-1, size)
 
 

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -92,7 +93,7 @@ class Columns:
             start + found[1].lower(): [place]
             for start, pattern in self.layout.patterns.items()
             for place, header in enumerate(headers)
-            if (found := re.fullmatch(pattern, header, re.IGNORECASE))
+            if (found := re.fullmatch(pattern, unicodedata.normalize("NFKC", header), re.IGNORECASE))
         }
 
     def _find(self, name: str, keys: list[str], headers: Sequence[str]) -> list[int]:

@@ -148,8 +148,8 @@ class ProductReader(Reader):
         if "tracker" in self.columns.used and "tracker" not in fields:
             return None
         stock = self._one(row, "stock", self._count)
-        sells_on = availability or self._one(row, "backorders", _truth)
-        return None if sells_on and not stock else stock
+        backorders = self._one(row, "backorders", _truth)
+        return None if (availability or backorders) and not stock else stock
 
     def _count(self, cell: Cell) -> int | None:
         if key(str(cell)) == "parent":
@@ -178,7 +178,7 @@ class ProductReader(Reader):
         """From pairs of columns such as Option1 Name and Option1 Value. Shopify gives the names only once."""
         return {
             self._required(naming, f"name.{number}", short_text): value.replace("\\,", ",")
-            for number, value in self._named(rows, "value.").items()
+            for number, value in sorted(self._named(rows, "value.").items())
         }
 
 

@@ -78,16 +78,24 @@ def test_names_come_best_first_for_one_query(stocked, django_assert_num_queries)
 
 def test_words_find_a_product_at_once_and_meaning_follows(stocked, settle):
     assert described("something in nylon") == ["Touring Tent"]
-    assert described("wooden building blocks") == []
+    assert described("an umbrella") == []
     settle()
     for wish, name in [
-        ("wooden building blocks", "儿童积木"),
+        ("an umbrella", "折叠雨伞"),
         ("煮咖啡用的", "Espresso Pot"),
         ("下雨天用的", "折叠雨伞"),
     ]:
-        assert described(wish)[0] == name
+        assert described(wish)[:1] == [name], wish
     assert described("teal")[0] == "Hoodie"
     assert described("car insurance") == described("推荐一款适合夏天的口红") == []
+
+
+def test_a_reworded_product_is_found_by_its_new_meaning(stocked, send, settle):
+    settle()
+    assert described("coffee maker") == ["Espresso Pot"]
+    send(product("Bicycle Pump", "Inflates tyres.", material="alloy") | {"id": "Espresso Pot"})
+    settle()
+    assert (described("coffee maker"), described("自行车打气筒")) == ([], ["Bicycle Pump"])
 
 
 @pytest.mark.skipif(not hnsw.available(), reason="HNSW is PostgreSQL's")

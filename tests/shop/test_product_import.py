@@ -76,6 +76,7 @@ def test_any_table_can_be_mapped():
         lambda rows: as_csv(rows, delimiter="\t").encode("utf-16"),
         lambda rows: as_csv([["Our range"], [], *rows, ["Total", "9"]], delimiter=";").encode("utf-8-sig"),
         lambda rows: as_csv(rows + rows),
+        lambda rows: as_csv([[name.replace("(", "（").replace(")", "）") for name in rows[0]], *rows[1:]]),
         as_xlsx,
     ],
 )

@@ -5,6 +5,7 @@ from decimal import Decimal
 
 import pytest
 
+from customers.models import AuditEvent
 from privacy import erasure
 from shop import tickets
 from shop.catalogue import search
@@ -41,6 +42,18 @@ def test_the_page_holds_the_whole_request(staff, supervisor, order, confirm, cus
     page = staff("support").get(page_of(ticket)).text
     expected = ["1 × B", "30.00", "the seam split", "money back please, ring 138****1111", "RT900", "No receipt came"]
     assert [text for text in expected if text not in page] == []
+
+
+def test_a_masked_detail_is_shown_whole_only_on_request_and_audited(staff, make_order, confirm, customer):
+    details = {"wish": mask(customer, "ring 13800001111 first")}
+    url, supervisor = page_of(confirm("delivery", make_order(), details=details).ticket), staff("supervisor")
+    assert "13800001111" not in supervisor.get(url).text
+    assert staff("support").post(url, {"reveal": ""}).status_code == 403
+    assert "ring 13800001111 first" in supervisor.post(url, {"reveal": ""}).text
+    assert (AuditEvent.objects.get(action="vault.revealed").details["kind"], Ticket.objects.get().status) == (
+        "PHONE",
+        "open",
+    )
 
 
 def test_a_supervisor_approves_part_and_keeps_what_they_typed_after_a_mistake(staff, order, confirm):

@@ -1,4 +1,4 @@
-"""The cost of a turn with the built-in planner, through the API's views, beside the cost of embedding its message.
+"""The cost of a turn with no model, through the API's views, beside the cost of embedding its message.
 
 python -m benchmarks.turns
 python -m config.services benchmarks.turns [--crowd]      on PostgreSQL and Redis; --crowd adds a million memories

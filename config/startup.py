@@ -2,20 +2,21 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from celery.beat import Service
 from django.core.management import call_command
-from django.db import connection
+from django.db import DatabaseError, connection
 from django.utils import timezone
 
-from chat.understanding import orders, reading
+from chat.readers.builtin import clauses, mentions
+from chat.understanding import guessing
 from config.celery import app
 from customers.vault import crypto
 from language import embeddings, lexical, pii, tokens
-from memory import extraction
+from memory import extraction, promises
 from privacy.erasure import replay_ledger
-from shop.models import Order
+from shop.catalogue import search
 
 MIGRATION_LOCK = 7_318_204
 
@@ -32,7 +33,9 @@ def load_models() -> None:
     """Fetches and converts what is missing, and loads it, so that the first customer does not wait."""
     embeddings.prepare()
     tokens.prepare()
-    reading.warm_up()
+    guessing.warm_up()
+    extraction.warm_up()
+    promises.warm_up()
 
 
 def rehearse() -> None:
@@ -42,9 +45,14 @@ def rehearse() -> None:
         now = timezone.now()
         for text in ("Where are my shoes? I live in Leeds", "我的鞋到哪了？我住在杭州"):
             pii.find(text)
-            extraction.extract(text, now)
-            orders.resolve(text, [Order(number="1", placed_at=now, items=[{"name": text}])], now=now)
+            extraction.read(text, now)
+            clauses.split(text)
+            mentions.find(text, {1: (text, ())})
             lexical.terms(text)
+        with suppress(DatabaseError):  # The catalogue's index is built on first use too.
+            search.names("shoes")
+            search.described("shoes")
+        connection.close()
 
     threading.Thread(target=read_samples, name="rehearsal", daemon=True).start()
 

@@ -39,7 +39,8 @@ class Cues:
     def __getitem__(self, name: str) -> re.Pattern[str]:
         if name not in self._compiled:
             words = sorted(self.entries("words", name), key=len, reverse=True)
-            either = [*self.entries("patterns", name), *map(_whole_word, words)]
+            patterns = [each.replace("<it>", f"<it{n}>") for n, each in enumerate(self.entries("patterns", name))]
+            either = [*patterns, *map(_whole_word, words)]
             if not either:
                 raise KeyError(name)
             # With re.ASCII, \b also falls between a Latin word and the Chinese character beside it.
@@ -48,6 +49,12 @@ class Cues:
 
     def has(self, name: str, folded: str) -> bool:
         return self[name].search(folded) is not None
+
+    def value(self, name: str, folded: str) -> slice | None:
+        """Where the first match has its group named `it`. It fits the text before folding too."""
+        match = self[name].search(folded)
+        kept = [group for group, text in match.groupdict().items() if text and group.startswith("it")] if match else []
+        return slice(*match.span(kept[0])) if match and kept else None
 
     def entries(self, section: str, name: str) -> list[str]:
         return [each for language in LANGUAGES for each in load(self.folder, language).get(section, {}).get(name, ())]

@@ -16,7 +16,7 @@ from django.utils import timezone
 from customers.holdings import Holding, registry
 from customers.models import Customer
 from privacy import inventory, sqlite_wipe
-from sessions_app import hot
+from sessions_app import cache as session_cache
 from sessions_app.models import Session
 
 BATCH = 100
@@ -49,8 +49,8 @@ def remove_rows(customer_ids: list[int], session_ids: list[str]) -> None:
 
 def drop_hot_copies(session_ids: list[str]) -> None:
     for session_id in session_ids:
-        hot.drop(session_id)
-    if cache.get_many([hot.key(session_id) for session_id in session_ids]):
+        session_cache.drop(session_id)
+    if cache.get_many([session_cache.key(session_id) for session_id in session_ids]):
         raise Incomplete("A hot copy came back.")
 
 

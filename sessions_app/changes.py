@@ -1,13 +1,11 @@
 """Every change to a session takes its lock, counts up its revision, and on commit reaches the hot copy and streams."""
 
 from typing import Any
-from uuid import UUID
 
 from django.db import transaction
-from django.db.models import QuerySet
 
 from customers import identity
-from sessions_app import hot, wakeups
+from sessions_app import cache, wakeups
 from sessions_app.models import Message, Session
 
 _FIELDS = [field.attname for field in Session._meta.concrete_fields if field.name not in ("id", "customer")]
@@ -20,13 +18,18 @@ def lock(session: Session) -> None:
 
 
 def reread(session: Session) -> None:
-    if not (rows := _columns(session.pk, session.customer_id)):
+    try:
+        vars(session).update(Session.objects.values(*_FIELDS).get(pk=session.pk, customer=session.customer_id))
+    except Session.DoesNotExist:
+        raise identity.CustomerGone from None
+
+
+def refresh(session: Session, fresh: Session) -> None:
+    """Takes over what a copy that was read just now holds."""
+    if fresh.customer_id != session.customer_id:
         raise identity.CustomerGone
-    vars(session).update(rows[0])
-
-
-def _columns(pk: UUID, customer_id: int) -> QuerySet[Session, dict[str, Any]]:
-    return Session.objects.filter(pk=pk, customer=customer_id).values(*_FIELDS)
+    vars(session).update({name: getattr(fresh, name) for name in _FIELDS})
+    session.customer = fresh.customer
 
 
 def announce(
@@ -39,7 +42,7 @@ def announce(
         setattr(session, name, value)
 
     def tell() -> None:
-        hot.advance(session, revision, message, state)
+        cache.advance(session, revision, message, state)
         wakeups.publish(session.pk)
 
     transaction.on_commit(tell, robust=True)

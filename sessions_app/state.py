@@ -1,6 +1,7 @@
 """How far the task has got: a value, with no database behind it."""
 
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Any, Literal
 
 from shop.items import Line
@@ -29,6 +30,8 @@ class Request:
     queued: bool = False  # not started yet, rather than set aside
     offers: int = 0  # how often we have offered to go back to it
     items: tuple[Line, ...] = ()  # none: not said yet
+    candidate_items: dict[str, tuple[Line, ...]] = field(default_factory=dict)  # those named, in each candidate
+    words: str = ""  # the request as the customer put it
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,10 @@ class Proposal:
     order_id: str | None
     details: dict[str, str]
     outcome: str
+    items: tuple[Line, ...] = ()
+    amount: Decimal | None = None
+    reason: str = ""  # the rule behind the outcome
+    remembered: dict[str, str] = field(default_factory=dict)  # the memories that filled it in, by key
 
 
 @dataclass(frozen=True)
@@ -50,6 +57,7 @@ class Case:
     order_id: str | None = None
     items: tuple[str, ...] = ()  # their names
     fault: str = ""  # in the customer's masked words
+    fault_kind: str = ""  # defect, fit or dislike
     fault_message: int | None = None
     message: int = 0  # where it first came up
     ticket: int | None = None
@@ -69,6 +77,9 @@ class State:
     details: dict[str, str] = field(default_factory=dict)
     candidates: tuple[str, ...] = ()
     asked_in: int = 0
+    items: tuple[Line, ...] = ()
+    candidate_items: dict[str, tuple[Line, ...]] = field(default_factory=dict)
+    words: str = ""
     missing_fields: tuple[str, ...] = ()
     current_step: str | None = None
     steps: tuple[str, ...] = ()  # those that the latest turn went through
@@ -84,8 +95,11 @@ class State:
     waiting: tuple[Request, ...] = ()  # the next one first
     question: str | None = None  # what the last reply asked for
     options: tuple[str, ...] = ()  # what that question is about: two intents, or a memory candidate's id
+    times_asked: dict[str, int] = field(default_factory=dict)  # each question, since it was last answered
+    balked: bool = False  # they hesitated over the proposal, so a mere "ok" is no consent
     listed: tuple[str, ...] = ()  # the orders last shown, for "the second one"
-    topic: str = ""  # the last question about the shop, for follow-ups
+    products: tuple[int, ...] = ()  # those last shown, for "and in blue?"
+    topic: str = ""  # the last question or unclear request, for what follows it
     claim: dict[str, str] = field(default_factory=dict)  # a guest's order number and contact, until both are known
     cases: tuple[Case, ...] = ()  # oldest first
     upset: bool = False
@@ -93,13 +107,22 @@ class State:
 
     tools_used: tuple[str, ...] = ()
     tool_results: dict[str, Any] = field(default_factory=dict)  # each tool's latest, in brief
-    attempts: int = 0  # failures of a tool or of the planner, in a row
+    attempts: int = 0  # failures of the shop's back end, in a row
 
     @property
     def in_hand(self) -> Request | None:
         if self.intent is None or self.phase in ("opening", "closing"):
             return None
-        return Request(self.intent, self.order_id, self.details, self.candidates, self.asked_in)
+        return Request(
+            self.intent,
+            self.order_id,
+            self.details,
+            self.candidates,
+            self.asked_in,
+            items=self.items,
+            candidate_items=self.candidate_items,
+            words=self.words,
+        )
 
     @property
     def requests(self) -> tuple[Request, ...]:
@@ -116,4 +139,4 @@ class State:
 
     def handed_back(self) -> "State":
         """Staff have dealt with it, so nothing proposed or counted before the handoff still stands."""
-        return State(version=self.version, status="consulting", order_id=self.order_id)
+        return State(version=self.version, status="consulting", order_id=self.order_id, cases=self.cases)

@@ -2,10 +2,8 @@
 
 from dataclasses import replace
 from typing import Any
-from uuid import UUID
 
 from django.db import transaction
-from django.db.models import QuerySet
 from pydantic import TypeAdapter
 
 from sessions_app import changes
@@ -32,36 +30,37 @@ def from_json(data: dict[str, Any]) -> State:
 
 
 def load(session: Session) -> State:
-    return from_json(next(iter(_data(session.pk)), {}))
-
-
-def _data(session_id: UUID) -> QuerySet[SessionState, dict[str, Any]]:
-    return SessionState.objects.filter(session=session_id).values_list("data", flat=True)
+    return from_json(SessionState.objects.filter(session=session).values_list("data", flat=True).first() or {})
 
 
 @transaction.atomic(savepoint=False)
 def save(session: Session, state: State, cause: str) -> State:
     """Stores `state`, which must derive from the current version, and returns it with its new version."""
-    before = load(session)
+    if (data := write(session, load(session), state, cause)) is None:
+        return state
+    changes.announce(session, state=data)
+    return replace(state, version=data["version"])
+
+
+def write(session: Session, before: State, state: State, cause: str) -> dict[str, Any] | None:
+    """For a caller that announces the result itself, in its transaction. None if nothing has changed."""
     if before.version != state.version:
         raise StaleState
     if state.status not in TRANSITIONS[before.status]:
         raise IllegalTransition(f"{before.status} cannot become {state.status}")
     old, new = to_json(before), to_json(state)
     if old == new:
-        return state
-    after = replace(state, version=state.version + 1)
-    data = new | {"version": after.version}
+        return None
+    data = new | {"version": state.version + 1}
     current = SessionState.objects.filter(session=session, version=state.version)
-    if not current.update(version=after.version, status=after.status, data=data):
+    if not current.update(version=data["version"], status=state.status, data=data):
         raise StaleState
     Transition.objects.create(
         session=session,
-        version=after.version,
+        version=data["version"],
         from_status=before.status,
-        to_status=after.status,
+        to_status=state.status,
         cause=cause[:300],
         changes={name: value for name, value in new.items() if old[name] != value},
     )
-    changes.announce(session, state=data)
-    return after
+    return data

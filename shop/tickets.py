@@ -78,10 +78,6 @@ def open_request(
         return open_ticket(customer=customer, kind=kind, order=order, lines=lines, **fields)
 
 
-def open_complaint(**fields: Any) -> Ticket:
-    return open_request(kind=Ticket.Kind.COMPLAINT, **fields)
-
-
 @transaction.atomic
 def open_promise(
     *,

@@ -18,6 +18,7 @@ from jobs.queue import run_here
 from language import embeddings
 from sessions_app import lifecycle
 from tests.live import Server
+from tests.scripted_llm import endpoint  # noqa: F401
 
 # Tests about one stack bring their own server, so each is collected by that stack's run alone.
 collect_ignore_glob = ["*_embedded.py" if os.environ.get("THROWAWAY_DATABASE_URL") else "*_on_services.py"]

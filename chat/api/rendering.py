@@ -7,7 +7,7 @@ from typing import Any
 from chat.api.serializers import StateSerializer
 from customers.models import Customer, Role, Token
 from customers.vault import references
-from sessions_app import hot, transitions
+from sessions_app import cache, transitions
 from sessions_app.models import Message, Session
 
 _STATE_FIELDS = tuple(StateSerializer().fields)
@@ -30,7 +30,7 @@ def show_messages(customer: Customer, messages: Sequence[Message], viewer: Token
 
 
 def show_state(session: Session) -> dict[str, Any]:
-    state = transitions.from_json(hot.state(session))
+    state = transitions.from_json(cache.state(session))
     return {name: getattr(state, name) for name in _STATE_FIELDS}
 
 

@@ -15,11 +15,12 @@ from rest_framework.utils.urls import replace_query_param
 
 from chat.api import rendering, serializers
 from chat.api.streams import SCOPE_KEY, Stream
-from chat.console.tasks import digest_chat
-from chat.conversation import converse, greet
+from chat.conversation import converse
+from chat.turn import greet
 from customers import limits
 from customers.api import CURSOR, PAGE_SIZE, Conflict, RoleView, page_of
 from customers.models import Customer, Role
+from jobs import queue
 from sessions_app import changes, feedback, handoff, lifecycle, messages, unread
 from sessions_app.models import Message, Session
 
@@ -195,7 +196,7 @@ class UnhelpfulView(SessionRoute):
         self.throttle("feedback")
         if (reply := feedback.set_unhelpful(session, message_id, unhelpful=unhelpful)) is None:
             raise NotFound("This session has no such reply of the assistant's.")
-        digest_chat.enqueue(session.pk, customer_id=session.customer_id)
+        queue.enqueue("chat.console.tasks.digest_chat", session.pk, customer_id=session.customer_id)
         return Response(rendering.show_messages(session.customer, [reply], self.token)[0])
 
 
@@ -240,7 +241,7 @@ class RatingView(SessionRoute):
     def post(self, request: Request, session_id: str) -> Response:
         session = self.session_for(session_id)
         lifecycle.rate(session, self.valid(serializers.RatingSerializer)["rating"])
-        digest_chat.enqueue(session.pk, customer_id=session.customer_id)
+        queue.enqueue("chat.console.tasks.digest_chat", session.pk, customer_id=session.customer_id)
         return Response(rendering.show_session(session))
 
 

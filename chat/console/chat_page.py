@@ -8,7 +8,8 @@ from django.db.models import Count, Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
-from chat.console import briefing, canned, chat_actions, duty, inbox, pages, promising
+from chat import staff_on_duty
+from chat.console import briefing, canned, chat_actions, inbox, pages, promising
 from chat.console.models import Note
 from chat.console.previews import Previews
 from chat.traces.models import Trace
@@ -84,6 +85,6 @@ def _transcript(request: HttpRequest, session: Session) -> tuple[list[Entry], bo
 
 def _colleagues(session: Session, answerers: list[Any]) -> list[tuple[Any, bool]]:
     """Everyone the chat could be given to, and whether each is on duty; those who are come first."""
-    present = set(duty.on_duty().values_list("pk", flat=True))
+    present = set(staff_on_duty.users().values_list("pk", flat=True))
     others = [user for user in answerers if user.pk != session.assignee_id]
     return sorted(((user, user.pk in present) for user in others), key=lambda pair: not pair[1])

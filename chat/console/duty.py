@@ -1,25 +1,15 @@
-"""Who is on duty: anyone who may answer chats, has the console open, and has not said that they are away."""
+"""A member of staff opens the console, leaves it, or says that they are away."""
 
 from datetime import timedelta
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from chat.console.models import Presence
+from chat.staff_on_duty import GONE_AFTER
 
-GONE_AFTER = timedelta(minutes=3)  # a browser wakes a background tab about once a minute
 WRITE_EVERY = timedelta(seconds=30)
-
-
-def on_duty() -> QuerySet[User]:
-    recently = timezone.now() - GONE_AFTER
-    return User.objects.filter(is_active=True, presence__away=False, presence__seen_at__gt=recently)
-
-
-def anyone_on_duty() -> bool:
-    return on_duty().exists()
 
 
 def check_in(user: Any) -> Presence | None:

@@ -6,7 +6,8 @@ from django.db.models import Case, When
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
-from chat.console import duty, figures, pages, queues
+from chat import staff_on_duty
+from chat.console import figures, pages, queues
 from shop.models import Ticket
 
 SHOWN = 100
@@ -14,7 +15,7 @@ SHOWN = 100
 
 def page(request: HttpRequest) -> HttpResponse:
     pages.require(request, "sessions_app.view_session")
-    colleagues = list(duty.on_duty().order_by("username"))
+    colleagues = list(staff_on_duty.users().order_by("username"))
     sizes = queues.sizes(request.user)
     overdue = _overdue_promises(request)
     listed = [*(user.pk for user in colleagues), *(f"{ticket.pk}.{ticket.owner_id}" for ticket in overdue)]

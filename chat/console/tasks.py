@@ -8,7 +8,8 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from chat.console import digests, duty
+from chat import staff_on_duty
+from chat.console import digests
 from customers.identity import CustomerGone
 from jobs.queue import JobTask, PeriodicTask
 from sessions_app import changes, handoff
@@ -59,7 +60,7 @@ def _kept_waiting() -> QuerySet[Session]:
 
 
 def _what_to_expect() -> str:
-    if duty.anyone_on_duty():
+    if staff_on_duty.anyone():
         news = _("Sorry for the wait: our team is helping other customers.")
     elif settings.STAFF_HOURS:
         news = _("Nobody is on duty right now. Our hours: %(hours)s.") % {"hours": settings.STAFF_HOURS}

@@ -1,5 +1,9 @@
 """How a budget is shared out."""
 
+from django.conf import settings
+
+from language import llm
+
 SMALLEST_BUDGET = 2048
 CORE_SHARE = 0.25
 VERBATIM_TURNS = 20
@@ -17,7 +21,11 @@ SHARES = {
 
 def reserve_for(budget: int) -> int:
     """The tokens left free for the reply."""
-    return min(budget // 8, 2048)
+    return (
+        min(llm.reply_limit(), budget // 2)
+        if budget >= settings.CONTEXT_TOKENS or settings.LLM_REPLY_TOKENS
+        else budget // 8
+    )
 
 
 def held_back(phase: str, room: int, needs: dict[str, int]) -> dict[str, int]:

@@ -1,133 +1,72 @@
-"""Gather one turn's material, and hand it to the assembler."""
+"""Gathers one turn's material for the assembler."""
 
-import json
-import time
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
-from django.conf import settings
 from django.utils import timezone
 
 from chat.context import pieces, structure
-from chat.context.assembler import assemble
-from chat.context.material import Context, Material, ToolStep, ToolUse
+from chat.context.material import Material, ToolStep
 from chat.context.past import Past
-from chat.context.splitting import with_parts
-from chat.planning import Exchange, Turn
-from chat.tools import registry
-from chat.traces.log import log_of
-from customers.models import Customer
-from shop.masking import mask
+from chat.view import View
+from memory.recall.search import Recalled, for_turn
 
-NEVER_PERSONAL = (
-    "order_id",
-    "tracking_number",
-    "status",
-    "placed_at",
-    "delivered_at",
-    "total",
-    "task",
-    "result",
-    "articles",
-)
+__all__ = ["Recalled", "articles_found", "gather", "recall_for"]
 
 
-def build(turn: Turn, budget: int | None = None) -> Context:
-    """The context for the turn's next step. It is also left in the turn's log, for the trace."""
-    began, log = time.perf_counter(), log_of(turn)
-    budget = budget or settings.CONTEXT_TOKENS
-    material = gather(turn)
-    if reshape := turn.notes.get("reshape"):  # set by an ablation
-        material = reshape(material)
-    log.material = with_parts(material, budget, log.answers)
-    log.context = assemble(log.material, budget)
-    turn.timings["context"] = round(turn.timings.get("context", 0) + (time.perf_counter() - began) * 1000, 1)
-    return log.context
+def recall_for(view: View) -> list[Recalled]:
+    return for_turn(view.customer, view.session, view.text, view.state, not view.said_before)
 
 
-def gather(turn: Turn) -> Material:
-    past, state = past_of(turn), turn.state
-    named = next((number for number in structure.identifiers(turn.text) if number in turn.desk.orders), None)
-    topic = structure.topic_of(turn.understood, named or state.order_id, past.last_topic)
-    overrides = structure.says("override", turn.text) or turn.desk.reading.act == "correct"
-    hits = articles_found(turn)
+def gather(
+    view: View,
+    understood: Sequence[str],
+    past: Past,
+    recalled: Sequence[Recalled],
+    steps: Sequence[ToolStep],
+    tools: tuple[dict[str, Any], ...],
+) -> Material:
+    state, hits = view.state, articles_found(steps)
+    named = next((number for number in structure.identifiers(view.text) if number in view.orders), None)
+    topic = structure.topic_of(understood, named or state.order_id, past.last_topic)
+    order = view.order(state.order_id)
     return Material(
         instructions=instructions(),
-        tools=tools(),
-        message=turn.text,
-        message_remark="overrides any earlier request that it contradicts" if overrides else "",
+        tools=tools,
+        message=view.text,
+        message_remark="overrides any earlier request that it contradicts"
+        if structure.says("override", view.text)
+        else "",
         phase=state.phase,
         topic=topic,
         state=pieces.state(
-            replace(state, tool_results=masked(turn.customer, state.tool_results)),
+            state,
             today=timezone.localdate(),
-            language=turn.language,
-            guest=turn.customer.is_guest,
-            memory=None if turn.customer.memory_enabled else "off: nothing will be remembered",
+            guest=view.customer.is_guest,
+            memory=None if view.customer.memory_enabled else "off: nothing will be remembered",
+            items=[f"{line.quantity} x {order.items[line.index]['name']}" for line in state.items] if order else None,
         ),
-        constraints=pieces.constraints(turn.facts),
+        constraints=pieces.constraints(view.facts),
         requests=past.requests(),
-        memories=pieces.memories(turn.facts, turn.recalled),
+        memories=pieces.memories(view.facts, recalled),
         articles=pieces.articles(hits),
         summaries=past.topic_summaries(topic),
         turns=past.turns(topic),
-        steps=tuple(_citing(step, hits) for step in tool_steps(turn)),
+        steps=tuple(_citing(step, hits) for step in steps),
     )
 
 
-def past_of(turn: Turn) -> Past:
-    if "past" not in turn.notes:
-        turn.notes["past"] = Past(turn)
-    return turn.notes["past"]
-
-
-def tool_steps(turn: Turn) -> list[ToolStep]:
-    """The turn's exchanges so far, each masked once."""
-    steps = log_of(turn).steps
-    steps += [_step(turn.customer, exchange) for exchange in turn.exchanges[len(steps) :]]
-    return steps
-
-
-def articles_found(turn: Turn) -> list[dict[str, Any]]:
+def articles_found(steps: Sequence[ToolStep]) -> list[dict[str, Any]]:
     """In the order found, so that a source keeps its number throughout the turn."""
-    results = (use.result for step in tool_steps(turn) for use in step.uses)
+    results = (use.result for step in steps for use in step.uses)
     return list({hit["title"]: hit for result in results for hit in result["data"].get("articles", ())}.values())
 
 
 @cache
 def instructions() -> str:
     return (structure.DATA / "instructions.txt").read_text(encoding="utf-8").strip()
-
-
-@cache
-def tools() -> tuple[dict[str, Any], ...]:
-    return tuple(registry.schemas())
-
-
-def masked(customer: Customer, value: Any, *, from_shop: bool = False) -> Any:
-    again = partial(masked, customer, from_shop=from_shop)
-    if isinstance(value, dict):
-        return {name: each if name in NEVER_PERSONAL else again(each) for name, each in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(again, value))
-    return mask(customer, value, from_shop=from_shop) if isinstance(value, str) else value
-
-
-def _step(customer: Customer, exchange: Exchange) -> ToolStep:
-    return ToolStep(
-        tuple(
-            ToolUse(
-                call.id,
-                call.name,
-                json.dumps(call.arguments, ensure_ascii=False, default=str),
-                masked(
-                    customer, {"status": result.status, "message": result.message, "data": result.data}, from_shop=True
-                ),
-            )
-            for call, result in zip(exchange.calls, exchange.results, strict=True)
-        )
-    )
 
 
 def _citing(step: ToolStep, hits: list[dict[str, Any]]) -> ToolStep:

@@ -42,7 +42,9 @@ def weigh(messages: Sequence[ChatMessage]) -> int:
 
 
 def weigh_tools(tools: Sequence[dict[str, Any]]) -> int:
-    return tokens.count(compact_json(tools)) if tools else 0
+    """The estimate for prose would count a schema's punctuation twice over."""
+    schemas = compact_json(tools) if tools else ""
+    return tokens.count(schemas) if tokens.exact() else len(schemas.encode()) // 3
 
 
 def _weigh_one(message: ChatMessage) -> int:

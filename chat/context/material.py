@@ -35,15 +35,15 @@ class ToolUse:
     name: str
     arguments: str
     result: dict[str, Any]
+    attached: dict[str, Any] = field(default_factory=dict, repr=False)  # what the provider wants back
 
 
 @dataclass(frozen=True)
 class ToolStep:
-    """The calls of one planner step, each with its result: they are kept or dropped together."""
+    """The calls of one step, each with its result: they are kept or dropped together."""
 
     uses: tuple[ToolUse, ...]
-    text: str = ""
-    reasoning: str = field(default="", repr=False)
+    attached: dict[str, Any] = field(default_factory=dict, repr=False)
 
 
 @dataclass(frozen=True)

@@ -16,10 +16,11 @@ from chat.context.models import TopicSummary, TurnNote
 from chat.context.structure import Importance
 from chat.context.summaries import Note
 from chat.context.tasks import summarise
-from chat.planning import Turn
+from chat.view import View
 from memory import exclusions
-from sessions_app.hot import Said
+from sessions_app.cache import Said
 from sessions_app.models import Message
+from sessions_app.state import State
 
 TOPIC_NOTES = 30
 REQUESTS = 60
@@ -45,13 +46,13 @@ class Recent:
 class Past:
     """Read once for a turn, whatever number of steps it takes."""
 
-    def __init__(self, turn: Turn) -> None:
-        self.session = turn.session
-        found = exclusions.of(turn.customer)
+    def __init__(self, view: View) -> None:
+        self.session = view.session
+        found = exclusions.of(view.customer)
         self.withdrawn, self.outdated = found.withdrawn, found.outdated
-        paired = pair([said for said in turn.history if said.id not in self.withdrawn or _is_customer(said)])
+        paired = pair([said for said in view.history if said.id not in self.withdrawn or _is_customer(said)])
         self.recent = [each for each in paired if each.message.id not in self.withdrawn]
-        self.since = paired[0].message.id if paired else turn.message.pk
+        self.since = paired[0].message.id if paired else view.message.pk
         self.notes = {note.message_id: note for note in self._stored_notes()}
         self.unsaved = self._note_the_rest()
         self.summaries = {
@@ -90,10 +91,10 @@ class Past:
             ends.pop(open_topic, None)
         return tuple(self._summary(topic, later[topic]) for topic in sorted(ends, key=lambda t: -ends[t])[:TOPICS])
 
-    def extend(self, turn: Turn, reply: Message) -> None:
+    def extend(self, view: View, understood: Sequence[str], state: State, reply: Message, *, used_tools: bool) -> None:
         """Store the finished turn's structure, inside its transaction, and ask for summaries when they are due."""
-        topic = structure.topic_of(turn.understood, turn.state.order_id, self.last_topic)
-        note = _note(turn.message.pk, turn.text, reply.pk, reply.text, topic, used_tools=bool(turn.exchanges))
+        topic = structure.topic_of(understood, state.order_id, self.last_topic)
+        note = _note(view.message.pk, view.text, reply.pk, reply.text, topic, used_tools=used_tools)
         rows = [TurnNote(session=self.session, **each._asdict()) for each in (*self.unsaved, note)]
         TurnNote.objects.bulk_create(rows, ignore_conflicts=True)
         if len(self._uncovered()) >= SUMMARISE_AFTER:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 FACTS = 20
 SHORT_TOKENS = 60
-STATE_FIELDS = ("phase", "intent", "order_id", "details", "candidates", "missing_fields", "current_step", "next_action")
+STATE_FIELDS = ("intent", "order_id", "details", "candidates", "missing_fields", "current_step", "question")
 
 
 def constraints(facts: "Sequence[Fact]") -> tuple[Piece, ...]:
@@ -42,11 +42,11 @@ def articles(hits: Iterable[dict[str, Any]]) -> tuple[Piece, ...]:
 
 
 def state(current: State, **about: object) -> Piece:
-    """The task in hand and those still open. Its short form leaves out earlier tool results and free text."""
+    """The task in hand and those still open. Its short form leaves out free text."""
     fields = about | {name: getattr(current, name) for name in STATE_FIELDS}
     fields["open_tasks"] = [f"{request.intent} {request.order_id or ''}".strip() for request in current.waiting]
     short = {name: value for name, value in fields.items() if value and name != "details"}
-    full = short | {name: getattr(current, name) for name in ("details", "tool_results") if getattr(current, name)}
+    full = short | ({"details": current.details} if current.details else {})
     return Piece("state", compact_json(full), compact_json(short))
 
 

@@ -1,14 +1,13 @@
 """What kind of thing a turn was, what it was about, and how much it matters later."""
 
 import re
-import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
 from pathlib import Path
 
-from language import lexical, tokens
+from language import data, lexical, tokens
 
 DATA = Path(__file__).parent / "data"
 SENTENCE_END = re.compile(r"(?<=[。！？；\n])|(?<=[.!?;])(?=\s)")
@@ -105,7 +104,7 @@ def _clip(text: str, limit: int) -> str:
 
 @cache
 def _patterns() -> dict[str, re.Pattern[str]]:
-    languages = [tomllib.loads(path.read_text(encoding="utf-8")) for path in sorted(DATA.glob("*.toml"))]
+    languages = [data.load(DATA, language) for language in data.LANGUAGES]
     return {
         name: re.compile("|".join(pattern for language in languages for pattern in language[name]), re.IGNORECASE)
         for name in languages[0]

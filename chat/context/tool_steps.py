@@ -1,4 +1,4 @@
-"""A planner's tool calls with their results, at three lengths."""
+"""A model's tool calls with their results, at three lengths."""
 
 from enum import IntEnum
 from typing import Any
@@ -9,7 +9,19 @@ from language import tokens
 
 KEY_FIELDS = frozenset(
     {"id", "number", "order_id", "status", "kind", "name", "total", "currency", "carrier", "tracking_number"}
-    | {"placed_at", "delivered_at", "outcome", "reason", "source", "title", "text", "count", "window_days"}
+    | {
+        "placed_at",
+        "delivered_at",
+        "outcome",
+        "reason",
+        "source",
+        "title",
+        "text",
+        "count",
+        "price",
+        "quantity",
+        "date",
+    }
 )
 KEY_ROWS = 8
 KEY_TEXT_TOKENS = 120
@@ -25,13 +37,10 @@ class Length(IntEnum):
 def step_messages(step: ToolStep, length: Length, repeated: frozenset[str] = frozenset()) -> list[ChatMessage]:
     """The results of the calls in `repeated` are given again later, so here they are only pointed to."""
     calls = [
-        {"id": use.id, "type": "function", "function": {"name": use.name, "arguments": use.arguments}}
+        {"id": use.id, "type": "function", "function": {"name": use.name, "arguments": use.arguments}, **use.attached}
         for use in step.uses
     ]
-    request: ChatMessage = {"role": "assistant", "content": markup.quote(step.text), "tool_calls": calls}
-    if step.reasoning:
-        bare = length is Length.STATUS_ONLY
-        request["reasoning_content"] = tokens.head(step.reasoning, BARE_TEXT_TOKENS) if bare else step.reasoning
+    request: ChatMessage = {"role": "assistant", "content": "", "tool_calls": calls, **step.attached}
     results = [
         {
             "role": "tool",

@@ -62,5 +62,6 @@ class Inside(SessionRoute):
                     [facts.label(fact.key, language), fact.value] for fact in facts.current(session.customer, session)
                 ],
                 "context": trace and {"tokens": trace.tokens, "budget": trace.budget, "blocks": trace.blocks},
+                "commands": trace.commands if trace else [],
             }
         )

@@ -4,21 +4,22 @@ import re
 import secrets
 import uuid
 from collections.abc import Iterator
-from datetime import timedelta
 from typing import Any
 
-from django.utils import timezone
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
 
 from chat.conversation import converse
-from chat.replay.scripts import Dialogue, Purchase, Step
+from chat.replay import stock
+from chat.replay.scripts import Dialogue, Step
 from customers import identity
 from customers.vault import references
 from jobs.models import Job
 from jobs.queue import run_here
-from sessions_app import lifecycle, transitions
-from shop import orders
-from shop.models import Order, Ticket
-from shop.records import Item, OrderRecord
+from sessions_app import handoff, lifecycle, transitions
+from shop import orders, tickets
+from shop.catalogue import products
+from shop.models import Order, Product, Ticket
 
 
 class Performance:
@@ -28,7 +29,11 @@ class Performance:
         self.buttons: dict[str, str] = {}  # the latest action shown under each label
         self.numbers = {key: str(26 * 10**10 + secrets.randbelow(10**10)) for key in dialogue.orders}
         buyer = f"replay-{uuid.uuid4().hex[:12]}"
-        orders.upsert(self._record(key, purchase, buyer) for key, purchase in dialogue.orders.items())
+        language = dialogue.language
+        orders.upsert(stock.order(each, self.numbers[key], buyer, language) for key, each in dialogue.orders.items())
+        if dialogue.products:
+            products.upsert(stock.product(each, key, language) for key, each in dialogue.products.items())
+            run_due_jobs()
         self.customer = identity.new_guest() if dialogue.guest else identity.enrol(buyer)
         self.session = lifecycle.open_session(self.customer)
 
@@ -39,11 +44,20 @@ class Performance:
                 return found
         return []
 
+    def clear_up(self) -> None:
+        """The catalogue is shared by all dialogues."""
+        Product.objects.filter(external_id__in=[f"replay-{key}" for key in self.dialogue.products]).delete()
+        products.words_changed()
+
     def play(self, step: Step) -> Iterator[str]:
         if step.new_session:
             lifecycle.close_session(self.session)
             run_due_jobs()
             self.session = lifecycle.open_session(self.customer)
+        if step.staff or step.decide:
+            yield from self._play_staff(step)
+            yield from self._check_records(step)
+            return
         text = self._filled(step.say or step.press)
         if step.press and text not in self.buttons:
             yield f"no button is labelled {text!r}"
@@ -56,6 +70,33 @@ class Performance:
         yield from self._check_reply(step, reply)
         yield from self._check_records(step)
 
+    def _play_staff(self, step: Step) -> Iterator[str]:
+        self.transcript.append(f"(staff) {step.staff or step.decide}")
+        if step.staff:
+            handoff.reply_as_staff(self.session, None, self._filled(step.staff))
+            handoff.hand_back(self.session)
+        elif ticket := self._tickets().filter(status=Ticket.Status.OPEN).last():
+            lifecycle.close_session(self.session)  # They have left by then.
+            supervisor, _ = User.objects.get_or_create(username="replay", is_superuser=True)
+            tickets.decide(ticket, step.decide == "approve", "", supervisor)
+        else:
+            yield "no ticket is open"
+
+    def _tickets(self) -> QuerySet[Ticket]:
+        return Ticket.objects.filter(customer=self.customer).order_by("pk")
+
+    def _check_ticket(self, wanted: dict[str, Any]) -> Iterator[str]:
+        """Words need only be found in their field."""
+        if (ticket := self._tickets().last()) is None:
+            yield "there is no ticket"
+            return
+        found = {name: references.restore(self.customer, str(value)) for name, value in ticket.details.items()}
+        found |= {"status": ticket.status, "priority": ticket.priority, "amount": f"{ticket.amount}"}
+        items = {item["name"]: item["quantity"] for item in ticket.items}
+        for name, value in wanted.items():
+            if not (items == value if name == "items" else _mentions(found.get(name, ""), str(value))):
+                yield f"the ticket's {name} is {items if name == 'items' else found.get(name)!r}, not {value!r}"
+
     def _check_reply(self, step: Step, reply: str) -> Iterator[str]:
         if bool(reply) == step.silent:
             yield "there should be no reply" if reply else "there is no reply"
@@ -67,9 +108,10 @@ class Performance:
         for name, wanted in step.state.items():
             if (state.get(name) or False) != (wanted := self._filled(wanted)):
                 yield f"{name} is {state.get(name)!r}, not {wanted!r}"
-        kinds = list(Ticket.objects.filter(customer=self.customer).order_by("pk").values_list("kind", flat=True))
+        kinds = list(self._tickets().values_list("kind", flat=True))
         if step.tickets is not None and kinds != step.tickets:
             yield f"the tickets are {kinds}, not {step.tickets}"
+        yield from self._check_ticket(step.ticket) if step.ticket else ()
         for key, wanted in step.orders.items():
             status = Order.objects.filter(number=self.numbers.get(key)).values_list("status", flat=True).first()
             if status != wanted:
@@ -80,21 +122,6 @@ class Performance:
         if not isinstance(value, str):
             return value
         return re.sub(r"\{(\w+)}", lambda field: self.numbers.get(field[1], field[0]), value)
-
-    def _record(self, key: str, purchase: Purchase, buyer: str) -> OrderRecord:
-        now, language, delivered = timezone.now(), self.dialogue.language, purchase.delivered_days_ago
-        return OrderRecord(
-            number=self.numbers[key],
-            customer_id=f"{buyer}-other" if purchase.someone_elses else buyer,
-            status=purchase.status,
-            placed_at=now - timedelta(days=purchase.placed_days_ago),
-            delivered_at=None if delivered is None else now - timedelta(days=delivered),
-            currency="CNY" if language == "zh" else "USD",
-            total=purchase.total,
-            tracking_number=purchase.tracking_number,
-            email=purchase.email,
-            items=(Item(purchase.item.get(language) or next(iter(purchase.item.values()), key), 1, purchase.total),),
-        )
 
 
 def run_due_jobs() -> None:

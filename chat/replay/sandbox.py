@@ -56,6 +56,7 @@ def _main(copied: str, transcripts: str, *paths: str) -> bool:
     for dialogue in dialogues:
         performance = runner.Performance(dialogue)
         faults = performance.faults()
+        performance.clear_up()
         passed += not faults
         if faults or transcripts == "True":
             lines = "\n".join([*performance.transcript, *(f"! {fault}" for fault in faults)]).splitlines()

@@ -20,13 +20,35 @@ class Strict(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
+Text = str | dict[Literal["en", "zh"], str]
+
+
+class Goods(Strict):
+    """An item of an order, or a variant of a product."""
+
+    name: Text = ""
+    price: Decimal
+    quantity: int = 1
+    stock: int | None = None
+    sku: str = ""
+    options: dict[str, Text] = {}
+
+
+class Listing(Strict):
+    name: Text
+    description: Text = ""
+    variants: list[Goods]
+
+
 class Purchase(Strict):
-    item: dict[Literal["en", "zh"], str]
+    item: Text = ""
+    items: list[Goods] = []
     status: Literal["pending", "shipped", "delivered", "cancelled", "refunded"]
     placed_days_ago: int
     delivered_days_ago: int | None = None
-    total: Decimal = Decimal("59.00")
+    total: Decimal | None = None
     tracking_number: str = ""
+    address: Text = ""
     email: str = ""
     someone_elses: bool = False
 
@@ -34,18 +56,21 @@ class Purchase(Strict):
 class Step(Strict):
     say: str | None = None
     press: str | None = None
+    staff: str | None = None
+    decide: Literal["approve", "reject"] | None = None
     new_session: bool = False
     state: dict[str, Any] = {}
     has: list[str] = []
     lacks: list[str] = []
     tickets: list[str] | None = None
+    ticket: dict[str, Any] = {}
     orders: dict[str, str] = {}
     silent: bool = False
 
     @model_validator(mode="after")
     def _one_message(self) -> "Step":
-        if (self.say is None) == (self.press is None):
-            raise ValueError("a step needs either `say` or `press`")
+        if sum(each is not None for each in (self.say, self.press, self.staff, self.decide)) != 1:
+            raise ValueError("a step needs either `say` or `press`, or `staff` or `decide`")
         return self
 
 
@@ -54,6 +79,7 @@ class Dialogue(Strict):
     language: Literal["en", "zh"]
     guest: bool = False
     orders: dict[str, Purchase]
+    products: dict[str, Listing] = {}
     steps: list[Step]
 
 
@@ -67,11 +93,12 @@ def _read(path: Path) -> list[Dialogue]:
     basket = tomllib.loads(BASKET.read_text(encoding="utf-8"))
     try:
         script = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        known = basket["orders"] | script.get("orders", {})
+        orders, products = (basket[name] | script.get(name, {}) for name in ("orders", "products"))
         return [
             Dialogue(
                 **{"language": script.get("language", "en"), **fields, "name": f"{path.stem}: {name}"}
-                | {"orders": {key: known[key] for key in fields.get("orders", basket["usual"])}}
+                | {"orders": {key: orders[key] for key in fields.get("orders", basket["usual"])}}
+                | {"products": {key: products[key] for key in fields.get("products", ())}}
             )
             for name, fields in script["dialogues"].items()
         ]

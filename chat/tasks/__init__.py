@@ -1,32 +1,38 @@
-"""What the assistant can do. Each task is one TOML file in this folder, named for its intent."""
+"""What the assistant can do. Each task is one TOML file named for its intent, here or in TASK_FOLDER."""
 
 import tomllib
 from functools import cache
 from pathlib import Path
 from typing import Literal
 
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from shop.rules import Change
+from shop.rules import WHOLE_ORDER, Change
 
 FOLDER = Path(__file__).parent
 
 
 class Task(BaseModel):
+    """docs/tasks.md explains each key."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     name: str
-    tool: Literal["get_order", "list_tickets", "propose", "search_articles", "consult_memory", "call_person"]
-    # The shop rule that decides it. A proposal without one becomes a general ticket for staff.
-    change: Change | None = None
+    tool: Literal[
+        "get_order", "list_tickets", "propose", "add_return_parcel", "search_articles", "consult_memory", "call_person"
+    ]
+    change: Change | Literal["withdraw"] | None = None
+    ticket: Literal["complaint", "request"] = "complaint"
     order: Literal["required", "optional", "none"] = "none"
-    # The orders that it can be about when the customer names none. "returnable" is delivered within the window.
-    suits: tuple[Literal["pending", "shipped", "returnable", "delivered"], ...] = ()
+    suits: tuple[Literal["pending", "shipped", "returnable", "delivered", "open_ticket"], ...] = ()
+    unnamed: Literal["all", "ask"] = "all"
     required: tuple[str, ...] = ()
     optional: tuple[str, ...] = ()
     money: bool = False
-    # Tasks that this one takes the place of, when both are about one order.
     replaces: tuple[str, ...] = ()
+    instead: dict[str, str] = {}
     examples: dict[str, list[str]] = {}
     wording: dict[Literal["en", "zh"], dict[str, str | list[str]]]
 
@@ -39,18 +45,34 @@ class Task(BaseModel):
         return self.tool == "propose"
 
     @property
-    def aside(self) -> bool:
-        """Answered on the spot, without disturbing the task in hand."""
-        return self.order == "none" and not self.proposes
+    def repays(self) -> bool:
+        return self.change in ("cancel", "refund")
+
+    @property
+    def by_item(self) -> bool:
+        return self.change is not None and self.change not in WHOLE_ORDER
+
+    @property
+    def on_the_agenda(self) -> bool:
+        """Whether `Start` begins it. The others are answered on the spot, by a command of their own."""
+        return self.tool not in ("search_articles", "consult_memory", "call_person")
+
+
+def declared() -> dict[str, Task]:
+    """A shop's own file replaces the built-in one of the same name."""
+    return _read_folders(settings.TASK_FOLDER)
 
 
 @cache
-def declared() -> dict[str, Task]:
-    return {path.stem: _load(path) for path in sorted(FOLDER.glob("*.toml"))}
+def _read_folders(own: str) -> dict[str, Task]:
+    if own and not Path(own).is_dir():
+        raise ImproperlyConfigured(f"TASK_FOLDER: {own} is not a folder.")
+    folders = [FOLDER, Path(own)] if own else [FOLDER]
+    return {path.stem: _load(path) for folder in folders for path in sorted(folder.glob("*.toml"))}
 
 
 def _load(path: Path) -> Task:
     try:
-        return Task(name=path.stem, **tomllib.loads(path.read_text(encoding="utf-8")))
-    except (tomllib.TOMLDecodeError, ValidationError) as error:
-        raise ValueError(f"{path} is not a valid task: {error}") from error
+        return Task(name=path.stem, **tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError, ValidationError) as error:
+        raise ImproperlyConfigured(f"{path} is not a valid task: {error}") from error

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 
-from chat.traces import showing
+from chat.traces import page
 from chat.traces.models import Trace
 from shop.admin.base import RecordAdmin
 
@@ -24,4 +24,4 @@ class TraceAdmin(RecordAdmin):
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         trace = self.find(request, object_id)
         frame = self.admin_site.each_context(request) | {"opts": self.opts, "title": _("Why this reply")}
-        return TemplateResponse(request, "traces/trace.html", frame | showing.page(trace))
+        return TemplateResponse(request, "traces/trace.html", frame | page.context(trace))

@@ -27,9 +27,9 @@ REASONS = {
     "key fields": _("cut to its key fields"),
 }
 STAGES = {
-    "understand": _("Understanding"),
+    "understand": _("Reading the message"),
     "recall": _("Recall"),
-    "plan": _("Planning"),
+    "plan": _("Running the commands"),
     "context": _("Assembling the context"),
     "model": _("Waiting for the model"),
 }
@@ -44,6 +44,9 @@ FALLBACKS = {
     "unsupported_action": _("The model's reply called something done that no tool result showed."),
     "unauthorised": _("The provider refused the key."),
     "no_credit": _("The provider's account has run out of credit."),
+    "resting": _("The model's endpoint failed a moment ago, and was left to rest."),
+    "cut_short": _("The model's reply ran into the reply limit."),
+    "filtered": _("The provider's filter stopped the reply."),
     "rate_limited": _("The provider's rate limit was reached."),
 }
 OTHER_FALLBACK = _("The model's endpoint failed.")

@@ -64,7 +64,7 @@ def _turns(traces: QuerySet[Trace]) -> Iterator[GaugeMetricFamily]:
     yield _labelled("tokens_5m", "Tokens assembled, and reported by the provider.", "kind", sums)
     took = list(traces.values_list("milliseconds", flat=True))
     quantiles = {str(each): float(np.quantile(took, each)) / 1000 for each in QUANTILES if took}
-    yield _labelled("turn_seconds_5m", "Time to understand, recall and plan.", "quantile", quantiles)
+    yield _labelled("turn_seconds_5m", "Time to read a message and work out its reply.", "quantile", quantiles)
 
 
 def _counted(name: str, description: str, rows: QuerySet, field: str) -> GaugeMetricFamily:

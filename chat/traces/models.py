@@ -9,9 +9,9 @@ class Trace(models.Model):
     """Why one reply was what it was. Its primary key is the reply's."""
 
     class Planner(models.TextChoices):
-        BUILTIN = "builtin", _("built-in planner")
+        BUILTIN = "builtin", _("built-in reader")
         MODEL = "model", _("language model")
-        CODE = "code", _("no planner needed")
+        CODE = "code", _("a button or a plain yes")
 
     class Overrun(models.TextChoices):
         SPLIT = "split", _("the message was split into parts")
@@ -27,6 +27,8 @@ class Trace(models.Model):
     model = models.CharField(_("model"), max_length=200, blank=True)
     fallback = models.CharField(_("why the model did not answer"), max_length=30, blank=True)
     overrun = models.CharField(_("overrun"), max_length=10, choices=Overrun, blank=True)
+
+    commands = models.JSONField(_("commands"), default=list)  # their names and codes, with none of the customer's words
 
     tokens = models.PositiveIntegerField(_("context tokens"))
     budget = models.PositiveIntegerField(_("budget"))

@@ -1,70 +1,111 @@
 """Store a finished turn's trace."""
 
-from dataclasses import asdict
+from dataclasses import fields
 from decimal import Decimal
 from typing import Any
 
 from django.conf import settings
 
-from chat.context.build import masked, past_of, tool_steps
+from chat.commands import Command, Reading, Target
 from chat.context.material import Context, Material
-from chat.planning import Turn
-from chat.traces.log import TurnLog, log_of
+from chat.readers.model.log import TurnLog
 from chat.traces.models import Trace
+from chat.view import View
 from language.llm import Usage
 from sessions_app import transitions
 from sessions_app.models import Message
+from sessions_app.state import State
 
-STAGES = ("understand", "recall", "plan")  # the other timings lie within these
+STAGES = ("understand", "plan")  # the other timings lie within these
+SHOWN_STATE = (
+    "status",
+    "intent",
+    "order_id",
+    "items",
+    "details",
+    "current_step",
+    "question",
+    "risk_level",
+    "stop_reason",
+)
+# The parts of a command that are codes. The others are the customer's words, of which only the presence is noted.
+CODES = ("task", "tasks", "kind", "about", "rule", "products", "angry", "agreed", "private", "chasing", "off_topic")
+SENT = ("role", "content", "tool_call_id")
 
 
-def record(turn: Turn, reply: Message) -> Trace:
-    """Called inside the turn's closing transaction, after the context was built."""
-    log = log_of(turn)
-    context, material = log.context, log.material
-    assert context and material
-    past_of(turn).extend(turn, reply)
-    return Trace.objects.create(
+def record(view: View, reading: Reading, state: State, log: TurnLog, reply: Message, *, redacted: bool) -> Trace:
+    """Called inside the turn's closing transaction. A `redacted` one holds no text."""
+    trace = Trace(
         reply=reply,
-        session=turn.session,
-        planner=log.planner,
+        session=view.session,
+        planner=log.reader,
         model=settings.LLM_MODEL[:200] if log.sent else "",
         fallback=log.fallback,
-        overrun=log.overrun or ("split" if material.parts > 1 else "fresh" if context.fresh else ""),
-        tokens=context.tokens,
-        budget=context.budget,
-        blocks=context.blocks,
-        account=context.account,
-        timings=turn.timings,
-        milliseconds=round(sum(turn.timings.get(stage, 0) for stage in STAGES)),
-        requests=_requests(log, context),
-        used=_used(material, context),
-        tool_calls=[asdict(use) for step in tool_steps(turn) for use in step.uses],
-        state_change=_state_change(turn),
+        overrun=log.overrun or (log.fallback if log.fallback in Trace.Overrun.values else ""),
+        tokens=0,
+        budget=settings.CONTEXT_TOKENS,
+        timings=log.timings,
+        milliseconds=round(sum(log.timings.get(stage, 0) for stage in STAGES)),
+        commands=list(map(describe, reading.commands)),
+        state_change={} if redacted else _state_change(view.state, state),
+        redacted=redacted,
         **_usage(log.usage),
     )
+    if log.context and log.material and log.past:
+        log.past.extend(view, reading.understood, state, reply, used_tools=bool(log.steps or reply.extras.get("cards")))
+        _add_context(trace, log, log.context, log.material)
+    trace.save(force_insert=True)
+    return trace
+
+
+def describe(command: Command) -> str:
+    parts = []
+    for each in fields(command):
+        value = getattr(command, each.name)
+        if isinstance(value, Target):
+            parts += [
+                f"order {number}" + "".join(f" item {line.index + 1}×{line.quantity}" for line in lines)
+                for number, lines in value.orders.items()
+            ]
+        elif value and each.name in CODES:
+            parts.append(each.name if value is True else value if isinstance(value, str) else " ".join(map(str, value)))
+        elif value and each.name not in ("words", "wearer"):
+            parts.append(" ".join(value) if isinstance(value, dict) else each.name)
+    return f"{type(command).__name__}({', '.join(parts)})"
+
+
+def _add_context(trace: Trace, log: TurnLog, context: Context, material: Material) -> None:
+    trace.overrun = trace.overrun or ("split" if material.parts > 1 else "fresh" if context.fresh else "")
+    trace.tokens, trace.budget, trace.blocks, trace.account = (
+        context.tokens,
+        context.budget,
+        context.blocks,
+        context.account,
+    )
+    if not trace.redacted:
+        trace.requests, trace.used = _requests(log, context), _used(material, context)
+        uses = (use for step in log.steps for use in step.uses)
+        trace.tool_calls = [{"id": u.id, "name": u.name, "arguments": u.arguments, "result": u.result} for u in uses]
 
 
 def _requests(log: TurnLog, last: Context) -> list[dict[str, Any]]:
-    """Each request as it was sent, but for the model's reasoning. If none was, the context less its constant prefix."""
+    """Each request as it was sent, less what the provider attached. If none was, the context less its prefix."""
     if not log.sent:
         return [{"messages": last.messages[1:]}]
     return [
-        {
-            "messages": [{k: v for k, v in message.items() if k != "reasoning_content"} for message in each.messages],
-            "tools": each.tools,
-            "max_tokens": each.reserve,
-        }
+        {"messages": list(map(_plain, each.messages)), "tools": each.tools, "max_tokens": each.reserve}
         for each in log.sent
     ]
 
 
-def _state_change(turn: Turn) -> dict[str, list[Any]]:
-    before, after = transitions.to_json(turn.desk.before), transitions.to_json(turn.state)
-    changed = {name: [before[name], value] for name, value in after.items() if before[name] != value}
-    if "tool_results" in changed:
-        changed["tool_results"] = masked(turn.customer, changed["tool_results"])
-    return changed
+def _plain(message: dict[str, Any]) -> dict[str, Any]:
+    calls = [{name: call[name] for name in ("id", "type", "function")} for call in message.get("tool_calls", ())]
+    return {name: message[name] for name in SENT if name in message} | ({"tool_calls": calls} if calls else {})
+
+
+def _state_change(before: State, after: State) -> dict[str, list[Any]]:
+    old, new = transitions.to_json(before), transitions.to_json(after)
+    return {name: [old[name], new[name]] for name in SHOWN_STATE if old[name] != new[name]}
 
 
 def _used(material: Material, context: Context) -> list[dict[str, Any]]:

@@ -8,19 +8,21 @@ from itertools import pairwise
 
 import numpy as np
 
-from chat.understanding import cues, products, spelling
+from chat.understanding import spelling, wordlists
 
 TOKEN = re.compile(r"[a-z0]+|[^\sa-z0]")
 MEANING_WEIGHT, MEANING_FALLOFF = 2.0, 2.5
+VERB_WEIGHT = 3  # as so many words
 
 
 def grams(text: str) -> set[str]:
-    """Words (a Chinese character is one), pairs of words, and runs of letters, which survive a typo."""
-    general = products.blank_out(spelling.mend(cues.plain(text)))
+    """Of a generalised text: words (a Chinese character is one), their pairs, runs of letters, and tasks' verbs."""
+    general = spelling.mend(text.replace("'", "").replace(wordlists.PLACEHOLDERS["zh"], "□"))
     tokens = TOKEN.findall(re.sub(r"\d", "0", general))
     padded = [f"<{token}>" for token in tokens if len(token) > 2]
     return {
         *tokens,
+        *(f"§{task}{copy}" for task in wordlists.verbs_in(general) for copy in range(VERB_WEIGHT)),
         *(f"{first} {second}" for first, second in pairwise(["^", *tokens, "$"])),
         *(f"~{word[at : at + size]}" for word in padded for size in (3, 4) for at in range(len(word) - size + 1)),
     }

@@ -1,90 +1,71 @@
-"""From texts to calibrated guesses at their intent."""
+"""From texts to calibrated guesses at their meaning."""
 
+from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
 from chat.understanding import classifier, phrases, taught, training
-from chat.understanding.classifier import Classifier
 from language import embeddings
 
 # Calibrated probabilities. Below SURE the customer is asked; below PLAUSIBLE a reading is not worth offering.
-PLAUSIBLE, SURE, CERTAIN = 0.3, 0.5, 0.7
+PLAUSIBLE, SURE, CERTAIN = 0.25, 0.45, 0.7
+REMOTE_TRAINING_SECONDS = 60
 
 
 @dataclass(frozen=True)
 class Guess:
-    text: str
-    label: str
-    ranking: tuple[tuple[str, float], ...]  # every intent with its probability, likeliest first
+    label: str  # the likeliest one of the likeliest family
+    chances: dict[str, float]  # by family, likeliest first
+    labels: dict[str, float]
 
     @property
-    def intent(self) -> str:
-        return self.ranking[0][0]
+    def family(self) -> str:
+        return phrases.family_of(self.label)
 
     @property
-    def confidence(self) -> float:
-        return self.ranking[0][1]
+    def chance(self) -> float:
+        return self.chances[self.family]
 
-    @property
-    def detail(self) -> str | None:
-        return self.label.partition(".")[2] or None
-
-    def requests(self, least: float) -> bool:
-        return phrases.is_request(self.intent) and self.confidence >= least
+    def label_in(self, family: str) -> str:
+        own = (label for label in self.labels if phrases.family_of(label) == family)
+        return max(own, key=self.labels.__getitem__, default=family)
 
 
-def guess(message: str, parts: Sequence[str] = ()) -> list[Guess]:
-    """A guess for the message, then for each part. The message's vector is shared with the rest of the turn."""
-    texts = [message, *parts]
-    model, vectors = _classifier_for(_embed(message, parts))
+def guess(texts: Sequence[str], language: str, *, also_encode: str = "") -> list[Guess]:
+    """For generalised texts. `also_encode` joins their pass through the encoder, for others to find it done."""
+    encoded = embeddings.encode([*texts, also_encode] if also_encode else texts)
+    with_model = embeddings.when_trained(training.trained) if encoded else None
+    model = (with_model or training.trained(""))[language]
+    vectors = np.stack([each.vector for each in encoded[: len(texts)]]) if encoded and with_model else None
     scores = model.scores(texts, vectors) + taught.corrections(model, texts, vectors)
-    chances = classifier.softmax(scores * model.sharpness)
     labels = model.labels.tolist()
-    return [
-        _summarise(text, dict(zip(labels, row, strict=True))) for text, row in zip(texts, chances.tolist(), strict=True)
-    ]
+    rows = classifier.softmax(scores * model.sharpness).tolist()
+    return [_summarise(dict(zip(labels, row, strict=True))) for row in rows]
 
 
-def most_telling(parts: Sequence[str], count: int) -> list[int]:
-    """The places of the parts that, by spelling alone, look most like a request: embedding them all is slow."""
-    if len(parts) <= count:
-        return list(range(len(parts)))
-    model = training.trained("")
-    places = list({part: place for place, part in enumerate(parts)}.values())
-    requests = [phrases.is_request(phrases.intent_of(label)) for label in model.labels]
-    strength = model.scores([parts[place] for place in places], None)[:, requests].max(axis=1)
+def most_telling(texts: Sequence[str], language: str, count: int) -> list[int]:
+    """The places of the texts that, by spelling alone, look most like a request: embedding them all is slow."""
+    if len(texts) <= count:
+        return list(range(len(texts)))
+    model = training.trained("")[language]
+    places = list({text: place for place, text in enumerate(texts)}.values())
+    requests = [phrases.is_request(phrases.family_of(label)) for label in model.labels]
+    strength = model.scores([texts[place] for place in places], None)[:, requests].max(axis=1)
     return sorted(places[index] for index in np.argsort(-strength, kind="stable")[:count])
 
 
-def load_classifiers(sample: str) -> None:
-    """The one for spelling alone, and the one for the embedding model if that answers."""
+def warm_up() -> None:
+    """Loads or trains the classifiers: for spelling alone, and for the embedding model. It needs no database."""
     training.trained("")
-    _classifier_for(_embed(sample, ()))
+    if embeddings.encode(["hello"]):
+        embeddings.when_trained(training.trained, wait=REMOTE_TRAINING_SECONDS)
 
 
-def _classifier_for(vectors: np.ndarray | None) -> tuple[Classifier, np.ndarray | None]:
-    if vectors is not None:
-        with suppress(training.ModelLost):
-            return training.trained(embeddings.model_name()), vectors
-    return training.trained(""), None
-
-
-def _embed(message: str, parts: Sequence[str]) -> np.ndarray | None:
-    if (whole := embeddings.embed_one(message)) is None:
-        return None
-    if not parts:
-        return whole[None]
-    rest = embeddings.embed(parts)
-    return None if rest is None else np.vstack([whole, rest])
-
-
-def _summarise(text: str, chances: dict[str, float]) -> Guess:
-    intents: dict[str, float] = {}
-    for label, chance in chances.items():
-        intents[phrases.intent_of(label)] = intents.get(phrases.intent_of(label), 0) + chance
-    ranking = tuple(sorted(intents.items(), key=lambda pair: -pair[1]))
-    own = [label for label in chances if phrases.intent_of(label) == ranking[0][0]]
-    return Guess(text, max(own, key=chances.__getitem__), ranking)
+def _summarise(labels: dict[str, float]) -> Guess:
+    families: Counter[str] = Counter()
+    for label, chance in labels.items():
+        families[phrases.family_of(label)] += chance  # type: ignore[assignment]
+    chances: dict[str, float] = dict(families.most_common())
+    return Guess(Guess("", chances, labels).label_in(next(iter(chances))), chances, labels)

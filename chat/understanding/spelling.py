@@ -1,14 +1,15 @@
-"""Mends a slip of the fingers in the English words that matter most: those of cues/keywords.txt, and products."""
+"""Mends a slip of the fingers in the English words that matter most: those of keywords.txt, and products."""
 
 import re
 from functools import cache
+from pathlib import Path
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from chat.understanding import cues, products
+from language import thesaurus
 
-KEYWORDS = cues.FOLDER / "keywords.txt"
+KEYWORDS = Path(__file__).parent / "keywords.txt"
 WORD = re.compile(r"[a-z]{3,}")
 # Short words have too many real neighbours: "older" is no slip for "order".
 SHORTEST_WITH_A_LETTER_MORE_OR_LESS, SHORTEST_WITH_A_WRONG_LETTER = 5, 7
@@ -35,6 +36,6 @@ def _is_slip(word: str, right: str) -> bool:
 @cache
 def _by_first_letter() -> dict[str, list[str]]:
     known: dict[str, list[str]] = {}
-    for word in [*KEYWORDS.read_text(encoding="utf-8").split(), *filter(WORD.fullmatch, products.names())]:
+    for word in [*KEYWORDS.read_text(encoding="utf-8").split(), *filter(WORD.fullmatch, thesaurus.names())]:
         known.setdefault(word[0], []).append(word)
     return known

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from django.db.models import Count, Max, QuerySet, Value
+from django.db.models import Count, Max
 
-from chat.understanding import classifier
+from chat.understanding import classifier, phrases, wordlists
 from chat.understanding.classifier import Classifier
 from chat.understanding.models import TaughtPhrase
 from language import embeddings
@@ -35,15 +35,10 @@ class Texts:
 
 def corrections(base: Classifier, texts: Sequence[str], vectors: np.ndarray | None) -> np.ndarray | float:
     """What to add to the classifier's scores. One query tells each process whether the lessons have changed."""
-    if (lessons := _learn(base, *_version()[0])) is None:
+    if (lessons := _learn(base, *TaughtPhrase.objects.aggregate(Count("pk"), Max("updated_at")).values())) is None:
         return 0.0
-    phrases, weights = lessons
-    return Texts([classifier.grams(text) for text in texts], vectors).likeness(phrases) @ weights
-
-
-def _version() -> QuerySet[TaughtPhrase, tuple[int, object]]:
-    whole_table = TaughtPhrase.objects.order_by().annotate(group=Value(1)).values("group")
-    return whole_table.annotate(count=Count("pk"), changed=Max("updated_at")).values_list("count", "changed")
+    taught, weights = lessons
+    return Texts([classifier.grams(text) for text in texts], vectors).likeness(taught) @ weights
 
 
 def forget_cached() -> None:
@@ -62,18 +57,24 @@ def _embed(texts: list[str]) -> np.ndarray | None:
     return np.array([kept[model, text] for text in texts])
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2)
 def _learn(base: Classifier, count: int, changed: object) -> tuple[Texts, np.ndarray] | None:
     """Fits the difference between what staff said and what the classifier says."""
     if not count:
         _vectors.clear()
         return None
-    newest = TaughtPhrase.objects.filter(label__in=base.labels.tolist()).order_by("-updated_at")[:MOST_PHRASES]
-    labels = {phrase.text: phrase.label for phrase in reversed(newest)}
+    newest = TaughtPhrase.objects.order_by("-updated_at")[:MOST_PHRASES]
+    labels = {wordlists.generalise(phrase.text): phrase.label for phrase in reversed(newest)}
     texts, embedded = list(labels), base.examples.size > 0
     vectors = _embed(texts) if embedded else None
-    if not texts or (embedded and vectors is None):
+    if embedded and vectors is None:
         return None
-    phrases = Texts([classifier.grams(text) for text in texts], vectors)
-    errors = (np.array(list(labels.values()))[:, None] == base.labels) - base.scores(texts, vectors)
-    return phrases, np.linalg.solve(phrases.likeness(phrases) + RIDGE * np.eye(len(texts)), errors)
+    scores, taught = base.scores(texts, vectors), Texts([classifier.grams(text) for text in texts], vectors)
+    wanted = np.array([_meaning(label, base.labels, row) for label, row in zip(labels.values(), scores, strict=True)])
+    return taught, np.linalg.solve(taught.likeness(taught) + RIDGE * np.eye(len(texts)), wanted - scores)
+
+
+def _meaning(taught: str, labels: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """Staff teach a plain intent, which stands for the likeliest of its details. One that is gone changes nothing."""
+    fits = np.array([taught in (label, phrases.family_of(label)) for label in labels.tolist()])
+    return np.arange(len(labels)) == np.where(fits, scores, -np.inf).argmax() if fits.any() else scores

@@ -4,40 +4,47 @@ import hashlib
 import logging
 import threading
 import zipfile
+import zlib
 from collections import Counter
+from contextlib import suppress
 from dataclasses import fields
-from functools import cache
 from pathlib import Path
 
 import numpy as np
+from cachetools import cached
 from django.conf import settings
 from filelock import FileLock
 
-from chat.understanding import classifier, phrases, products, spelling
+from chat.understanding import classifier, phrases, spelling, wordlists
 from chat.understanding.classifier import Classifier
-from language import embeddings
+from language import data, embeddings, thesaurus
 
 logger = logging.getLogger(__name__)
 
 RIDGE = 0.3
 SHARPNESSES = np.arange(2, 20, 0.5, dtype=np.float32)
-
-_loading = threading.Lock()
+SHARE_WITH_SAMPLE_GOODS = 4  # one phrase in so many names an unusual product in place of the placeholder
 
 
 class ModelLost(Exception):
     """The embedding model stopped answering before the phrases were embedded."""
 
 
-def trained(model: str) -> Classifier:
-    """The classifier for the named embedding model, or for spelling alone if the name is empty."""
-    with _loading:
-        return _load_or_fit(model, Path(settings.CACHE_DIR))
+def trained(model: str) -> dict[str, Classifier]:
+    """Each language's classifier for the named embedding model, or for spelling alone if the name is empty."""
+    return _load_or_fit(model, Path(settings.CACHE_DIR), settings.TASK_FOLDER)
 
 
-@cache
-def _load_or_fit(model: str, folder: Path) -> Classifier:
+@cached({}, condition=threading.Condition())
+def _load_or_fit(model: str, folder: Path, _tasks: str) -> dict[str, Classifier]:
     examples = phrases.shipped()
+    return {
+        language: _for_language([each for each in examples if each.language == language], model, folder)
+        for language in data.LANGUAGES
+    }
+
+
+def _for_language(examples: list[phrases.Phrase], model: str, folder: Path) -> Classifier:
     path = folder / "intents" / f"{_fingerprint(examples, model)}.npz"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -50,14 +57,23 @@ def _load_or_fit(model: str, folder: Path) -> Classifier:
 
 
 def _fingerprint(examples: list[phrases.Phrase], model: str) -> str:
-    sources = (__file__, classifier.__file__, spelling.__file__, spelling.KEYWORDS, products.THESAURUS)
+    sources = (__file__, classifier.__file__, spelling.__file__, wordlists.__file__, spelling.KEYWORDS, thesaurus.FILE)
     recipe = [Path(source).read_bytes() for source in sources]
-    return hashlib.sha256(repr((model, examples, recipe)).encode()).hexdigest()[:24]
+    words = [wordlists.cues.entries("words", name) for name in (*wordlists.VERBS, "sample_goods")]
+    return hashlib.sha256(repr((model, examples, recipe, words)).encode()).hexdigest()[:24]
+
+
+def _as_seen(example: phrases.Phrase) -> str:
+    goods = data.load(wordlists.cues.folder, example.language)["words"]["sample_goods"]
+    place, turn = divmod(zlib.crc32(example.text.encode()), SHARE_WITH_SAMPLE_GOODS)
+    return wordlists.generalise(example.text if turn else example.text.replace("{item}", goods[place % len(goods)]))
 
 
 def _load(path: Path) -> Classifier | None:
     try:
         with path.open("rb") as file, np.load(file) as arrays:
+            with suppress(OSError):
+                path.touch()  # `serve` removes files that have long been unused
             return Classifier(**arrays)
     except (OSError, ValueError, EOFError, zipfile.BadZipFile):
         return None
@@ -75,7 +91,7 @@ def fit(examples: list[phrases.Phrase], model: str) -> Classifier:
     from scipy import linalg, sparse  # Slow to import, and not needed once the result is cached.
 
     logger.info("Learning %d example phrases. This happens once.", len(examples))
-    texts = [example.text for example in examples]
+    texts = list(map(_as_seen, examples))
     vectors = embeddings.embed(texts) if model else np.empty((len(texts), 0), np.float32)
     if vectors is None:
         raise ModelLost

@@ -6,6 +6,10 @@ from django.core.exceptions import ImproperlyConfigured
 from .environment import setting
 
 SHOP_NAME = setting("SHOP_NAME", "Regulars", "The name that customers see.")
+TASK_FOLDER = setting("TASK_FOLDER", "", "A folder of the shop's own task files.")
+TRACE_CONTEXT = setting(
+    "TRACE_CONTEXT", False, "Assemble a context for each turn's trace even when no model is there to read it."
+)
 SESSION_IDLE_MINUTES = setting("SESSION_IDLE_MINUTES", 30, "A session expires after this long without a message.")
 HANDOFF_IDLE_HOURS = setting("HANDOFF_IDLE_HOURS", 72, "The same, for a session that waits for staff or is with them.")
 MESSAGE_CHARACTERS = setting("MESSAGE_CHARACTERS", 4000, "The longest message.")

@@ -28,8 +28,10 @@ class Hit:
     answer: str
 
 
-def search(query: str, *, language: str, k: int = 3) -> list[Hit]:
+def search(query: str, *, language: str, k: int = 3, following: str = "") -> list[Hit]:
     """The best articles first. One in another language is offered only when none in `language` is relevant."""
+    if following and (hits := search(f"{following} {query}", language=language, k=k)):
+        return hits
     shelf = library.current()
     keys = ranking.keys_of(lexical.terms(query))
     if not len(shelf.ids) or not len(keys):
@@ -42,6 +44,14 @@ def search(query: str, *, language: str, k: int = 3) -> list[Hit]:
     places = np.flatnonzero(relevant)
     best_first = shelf.articles[places[np.argsort(-scores[places], kind="stable")]]
     return _hits(shelf, scores, list(dict.fromkeys(best_first.tolist()))[:k])
+
+
+def pinned(article_id: int, query: str) -> list[Hit]:
+    """The passage of one article that fits best."""
+    shelf = library.current()
+    if article_id not in shelf.articles:
+        return []
+    return _hits(shelf, _scores(shelf, query, ranking.keys_of(lexical.terms(query))), [article_id])
 
 
 def _scores(shelf: library.Library, query: str, keys: np.ndarray) -> np.ndarray:

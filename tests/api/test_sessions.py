@@ -89,13 +89,13 @@ def test_the_assistant_is_silent_from_a_handoff_until_the_hand_back(chat):
 
 
 def test_a_reply_in_the_making_is_discarded_when_staff_take_over(chat, staff, monkeypatch):
-    interpret, user = turn.interpret, staff("support").user
+    work_out, user = turn.work_out, staff("support").user
 
-    def overtaken(this_turn):
+    def overtaken(view, log):
         handoff.reply_as_staff(Session.objects.get(), user, "I'll take this one.")
-        return interpret(this_turn)
+        return work_out(view, log)
 
-    monkeypatch.setattr(turn, "interpret", overtaken)
+    monkeypatch.setattr(turn, "work_out", overtaken)
     assert chat.say("what is your return policy?")["reply"] is None
     assert Message.objects.latest("pk").role == "staff"
 
@@ -116,7 +116,7 @@ def test_a_turn_cut_off_by_a_crash_is_resumed(session, settle):
 
 def test_a_turn_that_fails_apologises_logs_no_text_and_blocks_nothing(chat, monkeypatch, caplog):
     with monkeypatch.context() as patch:
-        patch.setattr(turn, "interpret", lambda this_turn: int(this_turn.text))
+        patch.setattr(turn, "work_out", lambda view, log: int(view.text))
         assert "went wrong" in chat.say("I live in Zzyzx")["reply"]["text"]
     logged = "\n".join(DiscreetFormatter().format(record) for record in caplog.records)
     assert "ValueError" in logged

@@ -1,3 +1,4 @@
+import tomllib
 import uuid
 
 import pytest
@@ -9,14 +10,15 @@ from sessions_app import transitions
 from shop.backends import Backend, ShopUnavailable
 from shop.models import Order, Ticket
 
-USUAL = scripts.load()[0].model_copy(update={"steps": []})
+BASKET = tomllib.loads(scripts.BASKET.read_text(encoding="utf-8"))
 
 
 class Shopper(Performance):
-    """A customer with the usual basket: sweater (pending), boots (shipped), speaker and blender (delivered)."""
+    """A customer with these orders, or the usual: sweater (pending), boots (shipped), speaker, blender (delivered)."""
 
-    def __init__(self, **changes):
-        super().__init__(USUAL.model_copy(update=changes))
+    def __init__(self, *orders, **changes):
+        bought = {key: BASKET["orders"][key] for key in orders or BASKET["usual"]}
+        super().__init__(scripts.Dialogue(**{"name": "", "language": "en", "orders": bought, "steps": []} | changes))
 
     def say(self, text, action=""):
         text = text.format(**self.numbers)

@@ -2,12 +2,17 @@ import uuid
 from dataclasses import replace
 
 import pytest
+from django.core.cache import caches
 
-from chat.conversation import answer_pending, greet
-from chat.dialogue import progress
+from chat.conversation import answer_pending
+from chat.engine import Step, progress
+from chat.turn import greet
+from memory import editing
+from memory.models import UserMemory
 from sessions_app import lifecycle, messages, transitions
-from sessions_app.models import Transition
+from sessions_app.models import SessionState, Transition
 from shop.models import Order, ShopRules
+from tests.assistant.conftest import Shopper
 
 
 def confirm_action(reply):
@@ -20,12 +25,12 @@ def test_a_refund_goes_through_every_step_and_each_is_logged_with_its_cause(shop
 
     log = Transition.objects.filter(session=shopper.session).order_by("version")
     assert [(each.changes["steps"], each.cause) for each in log] == [
-        (["waiting_for_order_id"], "asked for refund"),
+        (["waiting_for_order_id"], "Start"),
         (
             ["ready_to_check_order", "ready_to_check_policy", "prepare_ticket", "waiting_for_confirmation"],
-            "get_order ok; check_policy ok; propose ok",
+            "Amend",
         ),
-        (["ticket_created"], "confirmed refund"),
+        (["ticket_created"], "Confirm"),
     ]
     assert log[1].changes["ticket_draft"]["order_id"] == shopper.numbers["speaker"]
     assert f"#{shopper.tickets[0].pk}" in shopper.state.final_summary
@@ -34,7 +39,7 @@ def test_a_refund_goes_through_every_step_and_each_is_logged_with_its_cause(shop
 @pytest.mark.parametrize("step", ["ready_to_check_order", "ready_to_check_policy", "prepare_ticket"])
 @pytest.mark.parametrize("new_session", [False, True])
 def test_a_refund_resumes_from_any_step(shopper, step, new_session):
-    stopped = progress.move(shopper.state, step, intent="refund", order_id=shopper.numbers["speaker"])
+    stopped = progress.move(Step(shopper.state), step, intent="refund", order_id=shopper.numbers["speaker"]).state
     transitions.save(shopper.session, stopped, "cut off")
     if new_session:
         shopper.session = lifecycle.open_session(shopper.customer)
@@ -124,7 +129,7 @@ def test_the_welcome_offers_the_unfinished_task_and_its_button_resumes_it(shoppe
     shopper.session = lifecycle.open_session(shopper.customer)
 
     greeting = greet(shopper.session)
-    assert "Welcome back" in greeting.text and shopper.numbers["speaker"] in greeting.text
+    assert "Welcome back" in greeting.text and "Bluetooth speaker" in greeting.text
     shopper.say("Carry on", greeting.extras["buttons"][0]["action"])
     assert (shopper.state.stop_reason, shopper.tickets) == ("need_confirmation", [])
 
@@ -162,3 +167,41 @@ def test_a_yes_may_repeat_the_proposal_but_not_differ_from_it(shopper, answer, c
     shopper.say(answer)
 
     assert [ticket.kind for ticket in shopper.tickets] == ["exchange"] * consents
+
+
+def test_a_proposal_stored_by_the_first_release_can_be_confirmed(shopper):
+    number = shopper.numbers["speaker"]
+    proposal = {
+        "id": "5d41402abc4b2a76b971",
+        "intent": "refund",
+        "order_id": number,
+        "details": {},
+        "outcome": "ticket",
+    }
+    stored = {"status": "after_sale", "phase": "confirming", "intent": "refund", "order_id": number}
+    stored |= {"current_step": "waiting_for_confirmation", "question": "confirmation", "proposal": proposal}
+    shopper.say("hello")
+    SessionState.objects.update(data=stored | {"version": shopper.state.version})
+    caches["default"].clear()
+    shopper.say("yes")
+
+    assert [(ticket.order.number, str(ticket.amount)) for ticket in shopper.tickets] == [(number, "59.00")]
+
+
+def test_a_size_corrected_on_the_memory_page_voids_the_proposal(db):
+    shopper = Shopper("sandals")
+    shopper.say("My shoe size is 41")
+    shopper.say("exchange the sandals for my size")
+    editing.correct(UserMemory.objects.get(), "42", None)
+
+    assert "42" in shopper.say("yes").text
+    assert shopper.tickets == []
+
+
+def test_a_failure_after_the_change_does_not_say_to_try_again(shopper, monkeypatch):
+    shopper.say("cancel the sweater")
+    with monkeypatch.context() as patch:
+        patch.setattr("chat.reply.word", lambda *_: 1 / 0)
+        assert "went through" in shopper.say("yes").text
+
+    assert (shopper.order("sweater").status, shopper.state.proposal) == ("cancelled", None)

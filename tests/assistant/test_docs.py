@@ -1,15 +1,15 @@
 """The examples in docs/tasks.md work as written."""
 
 import re
-import shutil
 
 import pytest
 from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
 
 from chat import tasks
+from chat.readers.model import tools
 from chat.replay import scripts
 from chat.replay.runner import Performance
-from chat.tools import registry
 from chat.understanding import phrases
 from sessions_app import messages
 
@@ -17,11 +17,10 @@ TASK, DIALOGUE = re.findall(r"```toml\n(.*?)```", (settings.BASE_DIR / "docs/tas
 
 
 @pytest.fixture
-def task_folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(tasks, "FOLDER", shutil.copytree(tasks.FOLDER, tmp_path / "tasks"))
-    tasks.declared.cache_clear()
-    yield tasks.FOLDER
-    tasks.declared.cache_clear()
+def task_folder(tmp_path, settings):
+    """With no embedding model, as the classifier is trained again for a new task."""
+    settings.TASK_FOLDER, settings.EMBEDDING_MODEL = str(tmp_path), "none"
+    return tmp_path
 
 
 def test_a_new_task_is_one_file(task_folder, shopper):
@@ -33,14 +32,14 @@ def test_a_new_task_is_one_file(task_folder, shopper):
     assert "Problem: the left side buzzes" in shopper.say("the left side buzzes").text
     assert "Your repair is request" in shopper.say("yes").text
     assert shopper.tickets[0].details == {"task": "repair_item", "problem": "the left side buzzes"}
-    assert "repair_item" in str(registry.schemas())
-    assert phrases.Phrase("I need a repair", "repair_item") in phrases.shipped()
+    assert "repair_item" in str(tools.schemas())
+    assert phrases.Phrase("I need a repair", "repair_item", "en") in phrases.shipped()
 
 
 def test_a_faulty_task_file_is_named(task_folder):
     (task_folder / "repair_item.toml").write_text(TASK.replace("suits", "suit"), encoding="utf-8")
 
-    with pytest.raises(ValueError, match=r"repair_item\.toml is not a valid task"):
+    with pytest.raises(ImproperlyConfigured, match=r"repair_item\.toml is not a valid task"):
         tasks.declared()
 
 

@@ -26,15 +26,23 @@ def test_every_fragment_of_a_burst_reaches_memory(shopper, monkeypatch):
     assert "forgotten" in Message.objects.latest("pk").text
 
 
-def test_what_is_recalled_for_a_turn_counts_as_used(shopper, settle):
-    shopper.say("I only wear cotton")
+def test_only_a_memory_that_a_reply_used_counts_as_used(shopper, settle):
+    shopper.say("I only wear cotton. My shoe size is 42")
     lifecycle.close_session(shopper.session)
     settle()
     shopper.session = lifecycle.open_session(shopper.customer)
-    shopper.say("do you sell cotton shirts?")
+    shopper.say("where is my cotton sweater?")
+    shopper.say("what is my shoe size?")
 
-    assert UserMemory.objects.get(value__contains="cotton").use_count == 1
-    assert MemorySummary.objects.get().use_count == 1
+    assert [memory.value for memory in UserMemory.objects.filter(use_count__gt=0)] == ["42"]
+    assert MemorySummary.objects.get().use_count == 0
+
+
+def test_the_customers_own_words_are_quoted_when_no_fact_answers(shopper, settle):
+    shopper.say("The courier left the last parcel under the hedge")
+    settle()
+
+    assert "under the hedge" in shopper.say("what did I say about the courier?").text
 
 
 def test_the_language_that_was_asked_for_is_kept_to(shopper):

@@ -1,14 +1,16 @@
+import ast
 import re
 from string import Formatter
 
 import pytest
 
 from chat.tasks import declared
-from chat.wording import Voice, catalogue
-from language import pii
+from chat.wording.voice import FOLDER, Voice
+from language import data, pii
 
-WORDINGS = {"common": {language: catalogue(language) for language in ("en", "zh")}}
+WORDINGS = {"common": {language: data.load(FOLDER, language) for language in ("en", "zh")}}
 WORDINGS |= {name: task.wording for name, task in declared().items()}
+WORDED_IN_CODE = {"whereabouts", "ticket_status", "why"}
 
 
 def fields(entry):
@@ -29,11 +31,30 @@ def test_the_customers_own_words_are_neither_expanded_nor_converted():
 
 
 def test_a_customer_who_likes_it_brief_is_spared_the_pleasantries(shopper):
-    assert "particular size" in shopper.say("exchange the speaker").text
-    shopper.say("never mind")
+    assert "sorry" in shopper.say("the speaker crackles").text
+    shopper.say("start over")
     shopper.say("Please keep your replies short")
 
-    assert "particular size" not in shopper.say("exchange the speaker").text
+    assert "sorry" not in shopper.say("the blender leaks").text
+
+
+def test_the_engine_gives_each_sentence_the_values_that_it_needs():
+    of_an_order = {"number", "items", "status", "total", "placed", "delivered", "carrier", "tracking"}
+    brings = {"order": of_an_order, "ticket": {"request"}, "fact": {"value"}}
+    nodes = [
+        node for path in (FOLDER.parent / "engine").glob("*.py") for node in ast.walk(ast.parse(path.read_bytes()))
+    ]
+    said = [node for node in nodes if isinstance(node, ast.Call) and ast.unparse(node.func).split(".")[-1] == "say"]
+    lacking = []
+    for call in (each for each in said if len(each.args) == 1 and all(keyword.arg for keyword in each.keywords)):
+        given = {"you"}.union(*({each.arg} | brings.get(each.arg, set()) for each in call.keywords))
+        choices = [call.args[0].body, call.args[0].orelse] if isinstance(call.args[0], ast.IfExp) else call.args[:1]
+        for key in {each.value for each in choices if isinstance(each, ast.Constant)} - WORDED_IN_CODE:
+            entries = [wording["en"][key] for wording in WORDINGS.values() if key in wording["en"]]
+            lacking += [key] * (not entries or any(needs - given for entry in entries for needs in fields(entry)))
+
+    assert len(said) > 100
+    assert lacking == []
 
 
 @pytest.mark.parametrize("name", WORDINGS)

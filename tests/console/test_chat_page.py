@@ -10,7 +10,7 @@ from chat.console.models import CannedReply, Note
 from chat.traces.models import Trace
 from customers.models import AuditEvent, Customer
 from customers.vault import references
-from sessions_app import hot, lifecycle, messages
+from sessions_app import cache, lifecycle, messages
 from sessions_app.models import Session
 
 PHONE = "13812345678"
@@ -78,11 +78,12 @@ def test_a_note_is_masked_stored_once_and_kept_from_the_customer(staff, api, wai
     assert "Suspicious, ring <span" in page(agent, session).text
     session.refresh_from_db()
     assert (session.revision, session.handler) == (revision, "waiting")
-    assert "Suspicious" not in str(hot.recent(session))
+    assert "Suspicious" not in str(cache.recent(session))
     assert "Suspicious" not in api(session.customer).get(f"/api/v1/sessions/{session.pk}/messages").text
 
 
-def test_a_note_reaches_no_prompt_and_no_memory(staff, chat):
+def test_a_note_reaches_no_prompt_and_no_memory(staff, chat, settings):
+    settings.TRACE_CONTEXT = True
     chat.say("Hello")
     act(staff("support"), "note", Session.objects.get(), text="My shoe size is 47, zebra")
     chat.say("What is my shoe size?")

@@ -4,7 +4,7 @@ from datetime import timedelta
 from django.contrib.auth.models import User
 from django.utils import timezone
 
-from chat.console import duty
+from chat import staff_on_duty
 from chat.console.models import Presence
 from sessions_app import handoff, lifecycle, messages, transitions
 
@@ -67,20 +67,20 @@ def test_the_badge_counts_what_this_user_should_answer(staff, waiting):
 
 def test_an_open_console_puts_only_those_who_answer_chats_on_duty(staff):
     staff("compliance").get("/admin/")
-    assert not duty.anyone_on_duty()
+    assert not staff_on_duty.anyone()
     staff("support").get("/admin/")
-    assert duty.anyone_on_duty()
+    assert staff_on_duty.anyone()
 
 
 def test_duty_ends_with_the_switch_a_closed_tab_or_signing_out(staff):
     agent = staff("support")
     agent.post("/admin/duty/", {})
-    assert agent.get("/admin/pulse/").json()["on_duty"] is duty.anyone_on_duty() is False
+    assert agent.get("/admin/pulse/").json()["on_duty"] is staff_on_duty.anyone() is False
     agent.post("/admin/duty/", {"on_duty": "on"})
-    assert duty.anyone_on_duty()
+    assert staff_on_duty.anyone()
     Presence.objects.update(seen_at=timezone.now() - timedelta(minutes=4))
-    assert not duty.anyone_on_duty()
+    assert not staff_on_duty.anyone()
     agent.get("/admin/pulse/")
-    assert duty.anyone_on_duty()
+    assert staff_on_duty.anyone()
     agent.post("/admin/logout/")
-    assert not duty.anyone_on_duty()
+    assert not staff_on_duty.anyone()

@@ -31,7 +31,7 @@ def materials(draw):
             tuple(
                 ToolUse(f"{s}.{n}", "get", "{}", {"status": "ok", "data": {"text": t}}) for n, t in enumerate(results)
             ),
-            reasoning=draw(texts),
+            attached={"reasoning_content": draw(texts)},
         )
         for s, results in enumerate(draw(st.lists(st.lists(texts, min_size=1, max_size=3), max_size=3)))
     ]

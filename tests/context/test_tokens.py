@@ -7,10 +7,11 @@ from tiktoken_ext import offline_encodings
 
 from chat.context.assembler import assemble
 from chat.context.budget import SMALLEST_BUDGET
-from chat.context.build import instructions, tools
+from chat.context.build import instructions
 from chat.context.markup import compact_json
 from chat.context.material import Material
 from chat.context.splitting import with_parts
+from chat.readers.model.tools import schemas as tools
 from language import tokens
 from tests.loopback import in_background
 

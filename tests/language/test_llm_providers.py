@@ -16,10 +16,9 @@ from language import llm
 from language.llm import client, transport
 from tests import scripted_providers as scripted
 from tests.live import wait_for
-from tests.scripted_llm import chunk, endpoint, hangs, responds, says, streams  # noqa: F401
+from tests.scripted_llm import chunk, hangs, responds, says, streams
 from tests.scripted_providers import THOUGHT
 
-# ruff: noqa: F811
 MESSAGES = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Hello"}]
 TOOLS = [{"type": "function", "function": {"name": "ping"}}]
 PROVIDERS = {

@@ -4,7 +4,6 @@ import pytest
 
 from memory import conversation, facts
 from sessions_app import history, lifecycle, messages
-from tests.scripted_llm import endpoint  # noqa: F401
 
 
 class Visitor:

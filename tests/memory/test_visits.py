@@ -22,7 +22,7 @@ def note(visitor, *cases, **fields):
 
 def report(visitor, words="the left one has gone silent", said=None, **fields):
     message = visitor.write(said or f"About the earbuds: {words}")
-    case = Case("refund", "A100", BUDS, words, message.pk, message.pk, **fields)
+    case = Case("refund", "A100", BUDS, words, "defect", message.pk, message.pk, **fields)
     note(visitor, case)
     return case
 

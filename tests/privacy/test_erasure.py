@@ -17,7 +17,8 @@ from jobs.models import Job
 from privacy import erasure, holds, register, sweeping
 from privacy.export import links
 from privacy.models import DataRequest, Erasure, Person
-from sessions_app import hot, messages
+from sessions_app import cache as session_cache
+from sessions_app import messages
 from sessions_app.models import Message
 from shop.models import Order, Ticket
 from tests.privacy.conftest import PHONE, everything_stored, on_disk
@@ -84,7 +85,7 @@ def test_a_legal_hold_blocks_it_and_says_why(person, api):
 def test_caches_and_the_admins_log_are_reached(person, settle, monkeypatch):
     in_process = {"quokka": 1}
     monkeypatch.setattr(registry, "process_caches", [in_process.clear])
-    key = hot.key(person.sessions.get().pk)
+    key = session_cache.key(person.sessions.get().pk)
     cache.set(key, "quokka")
     clerk = User.objects.create_user("clerk")
     for rows in (Person.objects.all(), Ticket.objects.all(), Message.objects.all(), User.objects.all()):
@@ -99,7 +100,7 @@ def test_caches_and_the_admins_log_are_reached(person, settle, monkeypatch):
 
 @pytest.mark.parametrize("crash_at", ["sessions_app.message", "shop.order", "customers.customer", "cache"])
 def test_it_resumes_after_a_crash(person, settle, monkeypatch, crash_at):
-    key = hot.key(person.sessions.get().pk)
+    key = session_cache.key(person.sessions.get().pk)
     cache.set(key, "quokka")
     remove = sweeping._remove
 
@@ -110,7 +111,7 @@ def test_it_resumes_after_a_crash(person, settle, monkeypatch, crash_at):
     receipt = erasure.begin(person, actor=None)
     with monkeypatch.context() as patch:
         patch.setattr(sweeping, "_remove", remove_then_crash)
-        patch.setattr(hot, "drop", lambda session_id: None)
+        patch.setattr(session_cache, "drop", lambda session_id: None)
         settle(failures=True)
     assert Erasure.objects.get().status == "running"
 

@@ -5,7 +5,8 @@ import pytest
 from django.core.cache import cache
 from django.utils import timezone
 
-from sessions_app import hot, messages, tasks, transitions
+from sessions_app import cache as session_cache
+from sessions_app import messages, tasks, transitions
 from sessions_app.models import Session
 
 
@@ -68,21 +69,21 @@ def test_the_hot_copy_serves_state_and_messages_without_a_query(
         transitions.save(session, replace(transitions.load(session), status="consulting"), "test")
     assert cache.get(f"session:{session.pk}")["state"]["status"] == "consulting"
     with django_assert_num_queries(0):
-        assert [said.text for said in hot.recent(session)] == ["one", "two"]
+        assert [said.text for said in session_cache.recent(session)] == ["one", "two"]
 
 
 def test_a_lost_or_stale_hot_copy_loses_nothing(session, django_capture_on_commit_callbacks):
     with django_capture_on_commit_callbacks(execute=True):
         messages.append(session, "customer", "one")
     messages.append(session, "customer", "never reached the cache")
-    assert len(hot.recent(session)) == 2
-    hot.drop(session.pk)
-    assert len(hot.recent(session)) == 2
+    assert len(session_cache.recent(session)) == 2
+    session_cache.drop(session.pk)
+    assert len(session_cache.recent(session)) == 2
 
 
 def test_each_message_renews_the_hot_copy(session, django_capture_on_commit_callbacks, monkeypatch):
     lifetimes = []
-    monkeypatch.setattr(hot.cache, "set", lambda key, value, timeout: lifetimes.append((key, timeout)))
+    monkeypatch.setattr(session_cache.cache, "set", lambda key, value, timeout: lifetimes.append((key, timeout)))
     for text in ("one", "two"):
         with django_capture_on_commit_callbacks(execute=True):
             messages.append(session, "customer", text)

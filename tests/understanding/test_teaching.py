@@ -3,9 +3,10 @@ from django.db import transaction
 from django.urls import reverse
 
 from chat.understanding.models import TaughtPhrase
-from chat.understanding.reading import read
 from customers.holdings import registry
 from sessions_app import messages
+from tests.assistant.conftest import Shopper
+from tests.readers.conftest import intents
 
 SLANG = "has the eagle left the nest"
 ADD = reverse("admin:understanding_taughtphrase_add")
@@ -28,39 +29,42 @@ def test_a_label_is_learnt_at_once_with_its_rewordings_and_nothing_else(staff, m
     TaughtPhrase.objects.create(text="how do I cook quinoa", label="other")
     support = staff("support")
     assert SLANG in support.get(ADD, {"message": message.pk}).text
-    assert read("what do eagles eat").intents == ("other",)
+    assert intents("what do eagles eat") == ("other",)
     assert teach(support, message, label="invoice").status_code == 302
-    assert read(SLANG).intents == read("has the eagle left the nest yet?").intents == ("invoice",)
-    assert read("what do eagles eat").intents == ("other",)
-    assert read("has my order left the warehouse").intents == ("track_order",)
+    assert intents(SLANG) == intents("has the eagle left the nest yet?") == ("invoice",)
+    assert intents("what do eagles eat") == ("other",)
+    assert intents("has my order left the warehouse") == ("track_order",)
 
 
 def test_a_change_made_by_another_process_is_seen(db):
     TaughtPhrase.objects.bulk_create([TaughtPhrase(text=SLANG, label="invoice")])
-    assert read(SLANG).intents == ("invoice",)
+    assert intents(SLANG) == ("invoice",)
     phrase = TaughtPhrase.objects.get()
     phrase.label = "human"
     phrase.save()
-    assert read(SLANG).intents == ("human",)
+    assert intents(SLANG) == ("human",)
 
 
 def test_the_lesson_goes_with_its_customer_and_is_never_cached_on_disk(staff, message, settings):
-    before = read(SLANG)
+    before = intents(SLANG)
     files = {path: path.stat().st_mtime for path in settings.CACHE_DIR.glob("intents/*.npz")}
     support = staff("support")
     teach(support, message, label="invoice")
     change = support.get(ADD, {"message": message.pk}).url
     assert support.post(change, {"text": SLANG, "label": "human", "message": ""}).status_code == 302
-    assert read(SLANG).intents == ("human",)
+    assert intents(SLANG) == ("human",)
     assert files == {path: path.stat().st_mtime for path in settings.CACHE_DIR.glob("intents/*.npz")}
     holding = registry.holdings[TaughtPhrase]
     holding.remove(holding.rows(message.customer_id))
-    assert read(SLANG) == before
+    assert intents(SLANG) == before
 
 
 def test_teaching_cannot_make_words_count_as_consent(db):
+    shopper = Shopper()
     TaughtPhrase.objects.create(text="whatever you say", label="answer")
-    assert read("whatever you say", expecting="confirmation", task="refund").act != "affirm"
+    shopper.say("return the speaker")
+    shopper.say("whatever you say")
+    assert shopper.tickets == []
 
 
 @pytest.mark.parametrize(

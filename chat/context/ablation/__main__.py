@@ -19,7 +19,7 @@ def main(runs: str, chart: str) -> bool:
     call_command("migrate", verbosity=0)
     demo.load()
     outcomes = list(tqdm(experiment.outcomes(int(runs)), unit=" answers", leave=False, disable=None))
-    caption = f"Planner: {settings.LLM_MODEL if llm.configured() else 'built-in'}. Runs of each dialogue: {runs}."
+    caption = f"Reader: {settings.LLM_MODEL if llm.configured() else 'built-in'}. Runs of each dialogue: {runs}."
     print(caption, "", report.table(outcomes), report.text_chart(outcomes), sep="\n")
     if chart:
         Path(chart).write_text(report.svg_chart(outcomes, caption), encoding="utf-8")

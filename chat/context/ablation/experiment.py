@@ -1,31 +1,29 @@
 """Ask each dialogue's last question under each condition. It writes to the database, so give it a spare one.
 
-The built-in planner plays everything before that question, so every planner is measured on the same past.
+The built-in reader plays everything before that question, so every model is measured on the same past.
 """
 
 import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 
 from django.test.utils import override_settings
 
-from chat.context.build import build
-from chat.context.material import Material, PastTurn
+from chat import turn
+from chat.commands import Reading
+from chat.context.material import Material, PastTurn, ToolStep, ToolUse
 from chat.context.past import pair
-from chat.dialogue.interpret import interpret
-from chat.planners.loop import plan
-from chat.planning import Turn
+from chat.readers.model import reading as model
+from chat.readers.model.log import TurnLog
 from chat.replay import scripts
 from chat.replay.runner import Performance, run_due_jobs
-from chat.traces.log import log_of
 from chat.traces.models import Trace
 from language.llm.errors import InvalidRequest
 from language.llm.validation import validate
-from memory import facts
-from memory.recall.search import for_turn
-from sessions_app import hot, messages, transitions
+from sessions_app import cache, messages
 from sessions_app.models import Message
 
 FOLDER = Path(__file__).parent
@@ -63,7 +61,7 @@ def outcomes(runs: int) -> Iterator[Outcome]:
 
 def _played(dialogue: scripts.Dialogue, steps: list[scripts.Step]) -> Performance:
     performance = Performance(dialogue)
-    with override_settings(LLM_BASE_URL=""):
+    with override_settings(LLM_BASE_URL="", TRACE_CONTEXT=True):
         for step in steps:
             list(performance.play(step))
         run_due_jobs()
@@ -73,28 +71,21 @@ def _played(dialogue: scripts.Dialogue, steps: list[scripts.Step]) -> Performanc
 
 def _ask(performance: Performance, question: Message, condition: str) -> Outcome:
     """A turn as far as its reply, which is not stored, so that it can be taken again."""
-    turn, wanted = _turn(performance, question), performance.dialogue.steps[-1]
-    if condition == FULL:
-        turn.notes["reshape"] = lambda material: _with_every_turn(material, question)
-    with override_settings(**{"CONTEXT_TOKENS": NO_BUDGET} if condition == FULL else {}):
-        if reply := interpret(turn):
-            build(turn)
-        else:
-            turn.recalled = for_turn(turn.customer, turn.session, turn.text, turn.state, False)
-            reply = plan(turn)
-    log = log_of(turn)
+    wanted = performance.dialogue.steps[-1]
+    log = TurnLog(reshape=partial(_with_every_turn, question=question) if condition == FULL else None)
+    with override_settings(TRACE_CONTEXT=True, **{"CONTEXT_TOKENS": NO_BUDGET} if condition == FULL else {}):
+        taken = turn.work_out(turn.look(performance.session, [question]), log)
     assert log.context
-    # A fallback's answer says nothing about the planner under test.
-    text = "" if log.fallback else reply.text
+    text = "" if log.fallback else taken.reply.text  # A fallback's answer says nothing about the model.
     for key, number in performance.numbers.items():
         text = text.replace(number, f"{{{key}}}")  # as the dialogue spells it, and no size is found among its digits
     retention = sum(fact.casefold() in text.casefold() for fact in wanted.has) / len(wanted.has)
-    on_course = all(getattr(turn.state, name) == value for name, value in wanted.state.items())
+    on_course = all(getattr(taken.step.state, name) == value for name, value in wanted.state.items())
     return Outcome(
         condition,
         success=retention == 1 and on_course,
         retention=retention,
-        repeated_calls=_repeated_calls(turn),
+        repeated_calls=_repeated_calls(question, log),
         tokens=log.context.tokens - log.context.reserve,
         fell_back=bool(log.fallback),
     )
@@ -102,34 +93,26 @@ def _ask(performance: Performance, question: Message, condition: str) -> Outcome
 
 def _break(performance: Performance, question: Message) -> Outcome:
     """The request that follows a tool call, with the result taken out, put to the check that guards every request."""
-    turn = _turn(performance, question)
-    with override_settings(LLM_BASE_URL=""):
-        interpret(turn)
-        plan(turn)
+    call = ToolUse("call_1", "list_tickets", "{}", {"status": "empty", "message": "None.", "data": {}})
+    view = turn.look(performance.session, [question])
+    context = model.assemble(view, Reading.of(), TurnLog(steps=[ToolStep((call,))]))
     try:
-        validate([message for message in build(turn).messages if message["role"] != "tool"])
+        validate([message for message in context.messages if message["role"] != "tool"])
     except InvalidRequest:
         return Outcome(BROKEN, refused=True)
     return Outcome(BROKEN)
 
 
-def _turn(performance: Performance, question: Message) -> Turn:
-    session, customer = performance.session, performance.customer
-    history = [said for said in hot.recent(session) if said.id < question.pk]
-    language, state = performance.dialogue.language, transitions.load(session)
-    return Turn(customer, session, question, question.text, language, state, history, facts.current(customer, session))
-
-
 def _with_every_turn(material: Material, question: Message) -> Material:
     rows = question.session.messages.filter(pk__lt=question.pk).order_by("pk")
-    said = [hot.Said(*row) for row in rows.values_list("pk", "role", "text", "sent_at")]
+    said = [cache.Said(*row) for row in rows.values_list("pk", "role", "text", "sent_at")]
     turns = tuple(PastTurn(each.message.id, each.message.text, each.answer) for each in pair(said))
     return replace(material, turns=turns, topic="", summaries=(), every_turn=True)
 
 
-def _repeated_calls(turn: Turn) -> int:
+def _repeated_calls(question: Message, log: TurnLog) -> int:
     """Calls that the conversation had already made, with the same arguments."""
-    earlier = Trace.objects.filter(session=turn.session).values_list("tool_calls", flat=True)
+    earlier = Trace.objects.filter(session=question.session).values_list("tool_calls", flat=True)
     made = {(call["name"], call["arguments"]) for calls in earlier for call in calls}
-    now = [(use.name, use.arguments) for step in log_of(turn).steps for use in step.uses]
+    now = [(use.name, use.arguments) for step in log.steps for use in step.uses]
     return len(now) - len(set(now) - made)

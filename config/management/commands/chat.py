@@ -6,7 +6,8 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 
-from chat.conversation import converse, greet
+from chat.conversation import converse
+from chat.turn import greet
 from config import startup
 from customers import audit, identity
 from customers.models import Customer

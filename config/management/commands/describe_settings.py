@@ -17,7 +17,7 @@ TOPICS = {
     "chat": "Chats and the portal",
     "console": "Staff",
     "shop": "The shop",
-    "llm": "The model planner and its context",
+    "llm": "The language model and its context",
     "search": "Embeddings",
     "memory": "Memory",
     "privacy": "Privacy",

@@ -12,7 +12,7 @@ from chat.replay.sandbox import CUT_OFF
 
 
 class Command(BaseCommand):
-    help = "Measure what each part of the context is worth to the configured planner, on a throwaway database."
+    help = "Measure what each part of the context is worth to the configured model, on a throwaway database."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--runs", type=int, default=3, help="How often each question is asked; default: 3.")

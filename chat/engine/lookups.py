@@ -1,0 +1,70 @@
+"""Answers about an order, and about the shop."""
+
+from chat.commands import Answer, AskPolicy
+from chat.engine import cases, choosing, progress
+from chat.engine.step import Step
+from chat.tasks import Task
+from chat.view import View
+from chat.wording.speech import BREAK, Items, Money, task_button
+from customers.vault import references
+from shop import items
+from shop.catalogue import search
+from shop.models import Order
+
+LONGEST_TOPIC = 300
+
+
+def order_status(step: Step, view: View, task: Task, order: Order) -> Step:
+    state = step.state
+    about, lines = state.details.get("about", "").split(), state.items
+    if "paid" in about:
+        paid = items.share(order, items.count(lines)) if lines else None
+        what = Items(order, lines if paid is not None else items.everything(order))
+        step = step.say("you_paid", what=what, paid=Money(order.total if paid is None else paid, order.currency))
+    if "address" in about:
+        shown = order.address and not view.customer.is_guest
+        address = references.store(view.customer, "ADDRESS", order.address) if shown else ""
+        step = step.say("order_address" if shown else "no_address", order=order, address=address)
+    if about != ["paid"]:
+        step = step.say("whereabouts", order=order, when="when" in about)
+    if order.status in (Order.Status.PENDING, Order.Status.SHIPPED) and len(state.requests) == 1:
+        step = step.offer(task_button("delivery", order.number))
+    elif order.status == Order.Status.DELIVERED and "missing" in about:
+        step = step.say("not_received").offer(task_button("missing_item", order.number), task_button("human"))
+    if namesakes := list(filter(None, map(view.order, state.candidates))):
+        step = choosing.show(step.add(BREAK).say("namesakes"), namesakes)
+    step = cases.note(step, view, task.name, order.number, cases.names(order, lines), outcome="answered")
+    return progress.answered(step.show(order), task.name)
+
+
+def policy(step: Step, view: View, command: AskPolicy) -> Step:
+    step = step.set(topic=command.question[-LONGEST_TOPIC:])
+    if article := command.article:
+        step = step.say("article", title=article.title, answer=article.answer).but(articles=(*step.articles, article))
+    elif command.rule:
+        step = step.say(command.rule, rules=view.rules)
+    else:
+        return _no_answer(step)
+    return progress.answered(step.used("search_articles", "ok").paragraph(), "policy")
+
+
+def answer(step: Step, view: View, command: Answer) -> Step:
+    step = step.say("verbatim", text=command.text).paragraph()
+    step = step.but(articles=command.articles, fact_ids=(*step.fact_ids, *command.fact_ids), result="answered")
+    shown = list(filter(None, map(view.order, command.orders)))
+    for order in shown:
+        step = step.show(order)
+    if command.products:
+        step = step.but(products=tuple(search.load(list(command.products)))).set(products=command.products)
+    if len(shown) == 1 and not step.task:
+        return progress.answered(step, "track_order", order_id=shown[0].number, items=())
+    return step if step.task else progress.answered(step, "policy")
+
+
+def _no_answer(step: Step) -> Step:
+    step = step.used("search_articles", "empty").but(unanswered=True, result="not_understood").say("no_article")
+    if step.task:
+        return step.paragraph()
+    step = progress.finish(step, "answered", intent="policy").set(stop_reason="out_of_scope")
+    step = step.say("offer_request") if step.may_ask("request") else step
+    return step.ask("request", task_button("request"), task_button("human"))

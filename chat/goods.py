@@ -1,0 +1,161 @@
+"""Compares the catalogue's products with what a customer wants, and with what is remembered about them."""
+
+import re
+from collections.abc import Sequence
+
+from language import lexical, options, thesaurus
+from language.amounts import amount_in
+from language.data import fold
+from language.options import cues, next_size, same
+from memory import catalogue
+from memory.facts import Fact
+from shop.models import Product, Variant
+
+__all__ = ["amount_in", "next_size", "same"]
+
+SOMEONE = "someone"  # "his size", with nobody named
+SIZE_ATTRIBUTES = {"shoe": ("shoe_size",), "trousers": ("trouser_size", "clothing_size"), "clothes": ("clothing_size",)}
+AGAINST = ("avoids", "never", "dislikes")
+FOR = ("likes", "only", "favourite", "colour", "style", "brand")
+FURTHEST_SIZE = 5  # from the one bought; a remembered size that is further off is somebody else's, or on another scale
+
+
+def values_in(*texts: str) -> list[str]:
+    return [value for text in texts for value in text.split(", ") if value]
+
+
+def in_stock(variant: Variant) -> bool:
+    return variant.stock is None or variant.stock > 0
+
+
+def options_of(variants: Sequence[Variant]) -> dict[str, list[str]]:
+    names = dict.fromkeys(name for each in variants for name in each.options)
+    return {
+        name: list(dict.fromkeys(each.options[name] for each in variants if name in each.options)) for name in names
+    }
+
+
+def choose(variants: Sequence[Variant], wanted: Sequence[str], present: dict[str, str]) -> list[Variant]:
+    """Those with every wanted value. If one also keeps the rest of `present`, that one alone."""
+
+    def is_wanted(value: str) -> bool:
+        return any(same(each, value) for each in wanted)
+
+    having = [v for v in variants if all(any(same(each, value) for value in v.options.values()) for each in wanted)]
+    closest = [v for v in having if all(is_wanted(value) or present.get(k) == value for k, value in v.options.items())]
+    return (closest[:1] if present else []) or having
+
+
+def size_in(chosen: dict[str, str]) -> str:
+    return next((value for name, value in chosen.items() if cues["size_option"].fullmatch(fold(name))), "")
+
+
+def sizes_of(product: Product) -> list[str]:
+    return list(dict.fromkeys(filter(None, (size_in(each.options) for each in product.variants.all()))))
+
+
+def size_attributes(name: str) -> tuple[str, ...]:
+    """The sizes that fit a product of this name, best first."""
+    kinds = thesaurus.find(fold(name))[-1:]
+    return next((SIZE_ATTRIBUTES[each] for k in kinds for each in (k.name, k.parent) if each in SIZE_ATTRIBUTES), ())
+
+
+def for_children(name: str) -> bool:
+    return cues.has("children", fold(name))
+
+
+def size_fact(facts: Sequence[Fact], wearer: str, name: str, sold_in: Sequence[str] = ()) -> Fact | None:
+    """The right person's size of the right kind. "My son" is nobody's while two sons are known.
+
+    For a product of no known kind, a size that it is `sold_in` will do.
+    """
+    if wearer == "self" and for_children(name):
+        wearer = SOMEONE
+    known = size_attributes(name)
+    for attribute in known or ("shoe_size", "clothing_size"):
+        sizes = [each for each in facts if each.key == f"{each.subject}.{attribute}"]
+        theirs = [each for each in sizes if each.subject == wearer] or [each for each in sizes if _is(each, wearer)]
+        if len(theirs) == 1 and (known or any(same(theirs[0].value, each) for each in sold_in)):
+            return theirs[0]
+    return None
+
+
+def favourite_option(bought: Variant | None, facts: Sequence[Fact], wearer: str) -> tuple[Fact, str] | None:
+    """Another of the product's options that they like or, with no catalogue, their favourite colour."""
+    offered = {value for each in bought.product.variants.all() for value in each.options.values()} if bought else set()
+    offered -= set(bought.options.values()) if bought else set()
+    for fact in _about(facts, wearer, FOR):
+        values = [value for _, value in options.find(fold(fact.value), offered)]
+        if values := values or ([] if bought else cues["colour"].findall(fold(fact.value))):
+            return fact, values[0]
+    return None
+
+
+def as_sold(size: str, sizes: Sequence[str], bought: str) -> str | None:
+    """A remembered size as this product spells it, or None if it is not on this product's scale."""
+    if sizes:
+        return next((each for each in sizes if same(each, size)), None)
+    one, other = options.canonical(size), options.canonical(bought)
+    numbers = [float(each) for each in (one, other) if re.fullmatch(r"\d+(\.5)?", each)]
+    off_scale = len(numbers) == 1 or (len(numbers) == 2 and abs(numbers[0] - numbers[1]) > FURTHEST_SIZE)
+    return None if bought and off_scale else size
+
+
+def budget_fact(facts: Sequence[Fact]) -> Fact | None:
+    return next((each for key in ("order.budget", "self.budget") for each in facts if each.key == key), None)
+
+
+def clashes(product: Product, facts: Sequence[Fact], wearer: str) -> list[tuple[Fact, str]]:
+    """Each thing that the wearer avoids and that the product's own text names, with the word for it."""
+    text = _text(product)
+    return [(fact, word) for fact in _about(facts, wearer, AGAINST) if (word := _named_in(text, fact))]
+
+
+def suiting(
+    product: Product, variants: list[Variant], facts: Sequence[Fact], wearer: str
+) -> tuple[list[Variant], list[Fact]]:
+    """The variants that go against nothing remembered, and the memories that ruled others out."""
+    if against := clashes(product, facts, wearer):
+        return [], [fact for fact, _ in against]
+    reasons: list[Fact] = []
+    for fact in _about(facts, wearer, AGAINST):
+        kept = [each for each in variants if not _named_in(fold(" ".join(each.options.values())), fact)]
+        reasons, variants = reasons + [fact] * (kept != variants), kept
+    fact_of_size = size_fact(facts, wearer, product.name)
+    if variants and fact_of_size and (size := as_sold(fact_of_size.value, sizes_of(product), "")) and sizes_of(product):
+        return choose(variants, [size], {}), [*reasons, fact_of_size]
+    return variants, reasons
+
+
+def liked(product: Product, variants: list[Variant], facts: Sequence[Fact], wearer: str) -> list[Fact]:
+    text = " ".join([_text(product), *(fold(value) for each in variants for value in each.options.values())])
+    return [fact for fact in _about(facts, wearer, FOR) if _named_in(text, fact)]
+
+
+def _is(fact: Fact, wearer: str) -> bool:
+    return fact.subject not in ("self", "order") and (wearer == SOMEONE or fact.subject.endswith(f"_{wearer}"))
+
+
+def _about(facts: Sequence[Fact], wearer: str, attributes: Sequence[str]) -> list[Fact]:
+    subjects = ("self", "order") if wearer == "self" else (wearer,)
+    theirs = (each for each in facts if each.subject in subjects or _is(each, wearer))
+    return [each for each in theirs if catalogue.split(each.key)[1] in attributes]
+
+
+def _text(product: Product) -> str:
+    return fold(" ".join([product.name, product.description, *map(str, product.attributes.values())]))
+
+
+def _named_in(text: str, fact: Fact) -> str:
+    _, name, topic = catalogue.split(fact.key)
+    about = fold(topic.replace("_", " ") if topic and catalogue.attribute(name).statement else fact.value)
+    about = cues["stance"].sub(" ", about).strip()
+    words = [word for word in lexical.words(about) if len(word.encode()) > 2]
+    if not words:
+        return ""
+    stems = [re.escape(word.removesuffix("色") if len(word) == 2 else word) for word in words]
+    for stem in stems:
+        denied = "|".join(pattern.replace("WORD", stem) for pattern in cues.entries("patterns", "without"))
+        if not re.search(rf"(?<![a-z]){stem}", re.sub(denied, " ", text)):
+            return ""
+    return " ".join(about.split())

@@ -1,0 +1,66 @@
+"""Cuts a message into clauses, with or without punctuation, and finds the requests that one says it is not making."""
+
+import re
+from itertools import pairwise
+
+from chat.understanding.wordlists import VERBS, Span, cues
+from language.lexical import HAN
+
+# After punctuation, but not within 3.50 or 1,000; and at a space before Chinese, unless it follows a long number.
+BREAK = re.compile(rf"(?<=[!?;。\n])|(?<=[,.])(?![\d.])|(?<=[{HAN}],)| - |(?<=[{HAN}a-z\d\]])(?<!\d{{5}}) +(?=[{HAN}])")
+SHORTEST_START = 3  # words, or twice as many Chinese characters
+
+
+def split(folded: str) -> list[Span]:
+    edges = sorted({0, len(folded), *(match.end() for match in BREAK.finditer(folded))})
+    spans = [span for start, end in pairwise(edges) for span in _at_openers(folded, start, end)]
+    return [(start, end) for start, end in spans if any(character.isalnum() for character in folded[start:end])]
+
+
+def negated(folded: str) -> set[str]:
+    """The tasks whose verb follows a negation: "I don't want a refund or an exchange", 别退了."""
+    found: set[str] = set()
+    for negation in cues["negation"].finditer(folded):
+        if (
+            re.search(r"(why|you|they|u|能|可|要|退|换|用|是) ?$", folded[: negation.start()])
+            and negation[0][0] in "dc不"
+        ):
+            continue  # "why don't you refund it", 能不能退
+        rest = folded[negation.end() :]
+        while step := cues["negated_filler"].match(rest := re.sub(r"^ |^(n?or|或者?|和)\b", "", rest)) or _verb(
+            rest, found
+        ):
+            rest = rest[step.end() :]
+    return found
+
+
+def _verb(text: str, found: set[str]) -> re.Match[str] | None:
+    for task in VERBS:
+        if match := cues[task].match(text):
+            found.add(task)
+            return match
+    return None
+
+
+def _at_openers(folded: str, start: int, end: int) -> list[Span]:
+    text, cuts = folded[start:end], [0]
+    joins = [*cues["conjunction"].finditer(text), *cues["further"].finditer(text)]
+    places = {match.start() for match in joins}
+    places |= {match.start() for match in re.finditer(r"\b(and|n) ", text) if cues["and_then"].match(text, match.end())}
+    places |= {match.start() for match in cues["opener"].finditer(text) if not _joined(text[: match.start()])}
+    for place in sorted(places):
+        if (
+            _length(text[cuts[-1] : place]) >= SHORTEST_START - (place in {m.start() for m in joins})
+            and _length(text[place:]) > 1
+        ):
+            cuts.append(place)
+    return [(start + first, start + last) for first, last in pairwise([*cuts, len(text)])]
+
+
+def _joined(before: str) -> bool:
+    last = re.search(rf"([a-z']+|[{HAN}]) ?$", before)
+    return last is not None and cues["joining"].fullmatch(last[1]) is not None
+
+
+def _length(text: str) -> float:
+    return len(re.findall(r"[a-z\d'\[\]:]+", text)) + len(re.findall(f"[{HAN}]", text)) / 2

@@ -1,0 +1,138 @@
+"""Which of the items that a message names it is about, and how many of each."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from chat.readers.builtin.mentions import ItemKey, Mention
+from chat.readers.builtin.parsing import Clause, Parsed
+from chat.understanding import wordlists
+from chat.understanding.guessing import SURE
+from chat.understanding.wordlists import cues
+from language import data
+
+Named = Mention[ItemKey]
+# What may stand between a word such as "keep" and the item's name, and between two names in a list.
+BETWEEN = r"(?: ?\b(?:the|my|that|this|those|both|a|one|\d)\b| ?(?:那个|这个|那|这|一[个件双]))*(?: [a-z]+)?? ?$"
+LIST_JOINER = re.compile(r"\W*(and|n|&|or|plus|和|跟|与|及|、|还有)?( the| my)?\W*")
+
+
+@dataclass(frozen=True)
+class Selection:
+    wanted: tuple[Named, ...] = ()
+    kept: tuple[Named, ...] = ()  # named in order to leave them out
+
+
+def select(parsed: Parsed, own: Sequence[Clause], others: Sequence[Clause], task: str) -> Selection:
+    """`own` are the clauses that ask, and `others` those around them that belong to no other request."""
+    named = [each for each in parsed.items if any(clause.holds(each) for clause in (*own, *others))]
+    kept = [each for each in named if _is_kept(parsed, each, own, task)]
+    kept += [each for each in named if each not in kept and any(_listed_with(parsed, each, other) for other in kept)]
+    left = [each for each in named if each not in kept]
+    asked = [each for each in left if any(clause.holds(each) for clause in own)]
+    faulty = [each for each in left for c in others if c.holds(each) and c.guess.family in ("report", "missing_item")]
+    narrowed = asked and (
+        any(clause.has("only") for clause in own) or not any(c.has("as_well") or c.has("pronoun") for c in own)
+    )
+    wanted = asked if narrowed else [*faulty, *asked] or left
+    return Selection(tuple(sorted(wanted, key=lambda each: each.start)), tuple(kept))
+
+
+def names_the_order(parsed: Parsed, mention: Named) -> bool:
+    """ "The sweater order" and 卫衣那单 are the whole order."""
+    after = parsed.whole.folded[mention.end :].removeprefix("s")
+    return cues["the_order"].match(re.sub(r"^( |的|那个|这个)+", "", after)) is not None or bool(
+        re.search(r"\border (with|containing) (the |my )?$", parsed.whole.folded[: mention.start])
+    )
+
+
+def quantity(clauses: Sequence[Clause], mention: Named | None, bought: int) -> int:
+    """How many of several alike are meant: "one of the two mugs", 退一个留一个. All, unless the words say fewer."""
+    counts: list[int] = []
+    kept: list[int] = []
+    for clause in clauses:
+        for count, before, after, at in _counts(clause):
+            beside = mention is not None and 0 <= mention.start - (clause.start + at) <= 12
+            counted = (
+                after.startswith(" of ")
+                or cues["counter"].match(after)
+                or beside
+                or not before.strip()
+                or _ends_with("counting_before", before)
+            )
+            if (
+                count >= bought
+                or not counted
+                or _ends_with("bought_before", before)
+                or re.search(r"(the|that|this|new|other|这|那|另|另外|每) ?$", before)
+            ):
+                continue
+            is_kept = (
+                _ends_with("kept_before", before)
+                or before.endswith("留")
+                or (clause.guess.label == "answer.keep" and not clause.verbs)
+            )
+            (kept if is_kept or _ends_with("present_before", before.removesuffix("only ")) else counts).append(count)
+    return counts[-1] if counts else bought - kept[0] if kept else bought
+
+
+def _counts(clause: Clause) -> list[tuple[int, str, str, int]]:
+    numbers = {
+        word: place
+        for language in data.LANGUAGES
+        for place, word in enumerate(data.load(cues.folder, language)["words"]["numbers"], 1)
+    }
+    pattern = rf"{cues['numbers'].pattern}|(?<![\d.])\d{{1,2}}(?![\d.])"
+    text = clause.folded
+    return [
+        (numbers.get(match[0]) or int(match[0]), text[: match.start()], text[match.end() :], match.end())
+        for match in re.finditer(pattern, text, re.ASCII)
+        if match[0] != "0" and (match[0].isascii() or cues["counter"].match(text, match.end()))
+    ]
+
+
+def _is_kept(parsed: Parsed, mention: Named, own: Sequence[Clause], task: str) -> bool:
+    place, clause = next((place, each) for place, each in enumerate(parsed.clauses) if each.holds(mention))
+    before, after = parsed.whole.folded[clause.start : mention.start], parsed.whole.folded[mention.end : clause.end]
+    before = before.replace("是不是", "")  # It asks, and denies nothing.
+    if task == "missing_item" and (_ends_with("absent_before", before) or _ends_with("present_before", before)):
+        return not _ends_with("absent_before", before) and clause.guess.label != "missing_item.parcel"
+    if task == "withdraw" or re.search(r"(keep|留) ?(one|1|一)", before + after):
+        return False
+    if _ends_with("kept_before", before) or cues["kept_after"].match(re.sub(r"^(s? |我|就|都|先|也|倒)+", "", after)):
+        return True
+    if clause.negated & {task, "refund", "cancel_order"} and not clause.verbs:
+        return (
+            any(each is not clause and each.verbs & clause.negated for each in parsed.clauses) or task in clause.negated
+        )
+    following = parsed.clauses[place + 1 : place + 2]
+    spoken_of = [
+        clause,
+        *(
+            each
+            for each in following
+            if each not in own and not any(map(each.holds, parsed.items)) and not each.has("the_rest")
+        ),
+    ]
+    in_own = (clause in own and len(parsed.clauses) > 1) or bool(wordlists.verbs_in(clause.folded))
+    others_named = any(each.keys != mention.keys for each in parsed.items) or parsed.has("the_rest")
+    return (
+        not in_own and others_named and any(_keeps(each) for each in spoken_of[: 1 + (clause.guess.family != "answer")])
+    )
+
+
+def _keeps(clause: Clause) -> bool:
+    labels = clause.guess.labels
+    return labels.get("answer.keep", 0) + labels.get("smalltalk.praise", 0) >= SURE and not re.search(
+        r"other|另", clause.folded
+    )
+
+
+def _listed_with(parsed: Parsed, one: Named, other: Named) -> bool:
+    gap = parsed.whole.folded[min(one.end, other.end) : max(one.start, other.start)]
+    same_clause = any(clause.holds(one) and clause.holds(other) for clause in parsed.clauses)
+    return same_clause and LIST_JOINER.fullmatch(gap) is not None
+
+
+def _ends_with(cue: str, before: str) -> bool:
+    return any(re.match(BETWEEN, before[match.end() :]) for match in cues[cue].finditer(before))

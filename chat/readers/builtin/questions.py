@@ -1,0 +1,88 @@
+"""Questions about the shop and its products, resolved to the article, rule or products that answer them."""
+
+from collections.abc import Sequence
+
+from chat import commands as c
+from chat.readers.builtin import exchange_words
+from chat.readers.builtin.parsing import Clause, Parsed
+from chat.understanding import pins
+from chat.understanding.wordlists import cues
+from chat.view import View
+from language import lexical, options, thesaurus
+from language.amounts import amount_in
+from language.data import fold
+from shop.articles import search as articles
+from shop.catalogue import search
+
+RULES = ("rule_refund_time", "rule_returns", "rule_address", "rule_price_protection", "rule_warranty")
+LONGEST_FOLLOW_UP = 72  # bytes
+MOST_PRODUCTS = 20
+
+
+def about_the_shop(question: str, view: View) -> c.AskPolicy:
+    """A follow-up such as "and to Canada?" is searched together with the question that it follows."""
+    state, folded = view.state, fold(question)
+    language = lexical.language_of(question) or view.session.language or "en"
+    topic = state.topic if state.intent == "policy" or state.in_hand else ""
+    follows = cues.has("follow_up", folded) and len(question.encode()) <= LONGEST_FOLLOW_UP
+    if pin := pins.find(question):
+        hits = articles.pinned(pin.article_id, question) if pin.article_id else []
+    else:
+        hits = articles.search(question, language=language, following=topic if follows else "")
+    if hits:
+        asked = f"{topic} {question}" if follows and topic else question
+        return c.AskPolicy(asked, c.Article(hits[0].article_id, hits[0].title, hits[0].answer))
+    rule = next((name for name in RULES if cues.has(name, folded)), "") if pin is None else ""
+    return c.AskPolicy(question, rule=rule)
+
+
+def about_products(parsed: Parsed, clauses: Sequence[Clause], label: str, view: View) -> c.Command:
+    """From the catalogue if it holds what is meant, and otherwise from the articles."""
+    text, folded = parsed.whole.text, parsed.whole.folded
+    named = [key for each in parsed.products for key in each.keys]
+    is_a_kind = any(len(each.keys) > 1 for each in parsed.products)
+    wearer = exchange_words.wearer(_outside_names(text, parsed), view).get("wearer", "self")
+    if label == "product.recommend" and (is_a_kind or not named or not (parsed.has("stock") or parsed.has("price"))):
+        if found := named if named and (is_a_kind or thesaurus.find(folded)) else search.described(text, MOST_PRODUCTS):
+            budget = amount_in(text) if parsed.has("budget") else None
+            return c.Recommend(tuple(found), _options(folded, found, parsed), budget, wearer)
+    elif found := named or _meant(parsed, view) or (search.described(text, 3) if label == "product.stock" else []):
+        about = [name for name in ("stock", "price", "details") if parsed.has(name)]
+        about = about or [{"product.stock": "stock", "product.price": "price"}.get(label, "details")]
+        return c.AskProduct(tuple(dict.fromkeys(found)), tuple(about), _options(folded, found, parsed), wearer)  # type: ignore[arg-type]
+    policy = about_the_shop(parsed.words(clauses), view)
+    if policy.article or policy.rule or not search.exists():
+        return policy
+    unnamed = parsed.has("pronoun") and not thesaurus.find(folded)
+    return c.AskPolicy(
+        policy.question, rule="which_product" if unnamed else "not_in_catalogue" if label != "product" else ""
+    )
+
+
+def _meant(parsed: Parsed, view: View) -> list[int]:
+    """With no product named: the one that they bought and name, or the ones last shown."""
+    state = view.state
+    keys = [key for each in parsed.items for key in each.keys]
+    keys = keys or [
+        (state.order_id, line.index) for line in state.items if state.order_id and state.intent != "product"
+    ]
+    if not parsed.items and thesaurus.find(parsed.whole.folded):
+        return []
+    bought = (search.variant_of(order.items[index]) for number, index in keys if (order := view.order(number)))
+    return [each.product_id for each in bought if each] or list(state.products)
+
+
+def _options(folded: str, products: Sequence[int], parsed: Parsed) -> tuple[str, ...]:
+    folded = _outside_names(folded, parsed)
+    variants = [each for product in search.load(products[:MOST_PRODUCTS]) for each in product.variants.all()]
+    found = [
+        value for _, value in options.find(folded, {value for each in variants for value in each.options.values()})
+    ]
+    unlisted = [match[0] for match in options.cues["colour"].finditer(folded)] if len(products) == 1 else []
+    return tuple(dict.fromkeys(found or unlisted))
+
+
+def _outside_names(text: str, parsed: Parsed) -> str:
+    for mention in parsed.products:
+        text = text[: mention.start] + " " * (mention.end - mention.start) + text[mention.end :]
+    return text

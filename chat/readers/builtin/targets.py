@@ -1,0 +1,153 @@
+"""The order and items that a request is about, resolved once."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from django.utils import timezone
+
+from chat.commands import Scope, Target
+from chat.readers.builtin import item_words, order_words
+from chat.readers.builtin.item_words import Named, Selection
+from chat.readers.builtin.parsing import Clause, Parsed
+from chat.understanding.wordlists import cues
+from chat.view import View
+from customers.vault import references
+from language import thesaurus
+from shop import items
+from shop.items import Line
+from shop.models import Order
+
+# The tasks in which a phone number may be just that.
+WITH_A_PHONE = ("change_address", "complaint", "delivery", "invoice", "request")
+Lines = dict[str, tuple[Line, ...]]
+
+
+def find(
+    parsed: Parsed, view: View, task: str, own: Sequence[Clause], others: Sequence[Clause] = (), *, numbers: bool = True
+) -> list[Target]:
+    """One for each order that is meant. Without `numbers`, a number that fits no order is something else's."""
+    clauses = sorted({*own, *others}, key=lambda each: each.start)
+    folded = " ".join(each.folded for each in clauses)
+    chosen = item_words.select(parsed, own, others, task)
+    if view.state.order_id and view.state.question != "order" and all(each.weak for each in chosen.wanted):
+        chosen = replace(chosen, wanted=tuple(m for m in chosen.wanted if view.state.order_id in dict(m.keys)))
+    refused = _refused_numbers(folded, view)
+    numbered = [each for each in order_words.by_number(folded, list(view.orders.values())) if each not in refused]
+    unknown = order_words.unknown_number(folded, beside_a_product=bool(chosen.wanted)) if numbers else ""
+    if numbers and not (unknown or chosen.wanted or view.customer.is_guest) and task not in WITH_A_PHONE:
+        unknown = _masked_number(parsed, own)
+    if unknown and not numbered and not refused:
+        return [Target(unknown_number=unknown)]
+    base = Target(scope=_scope(parsed, chosen, folded, bool(numbered)), excluded=tuple(each.number for each in refused))
+    if numbered:
+        return [replace(base, orders={each.number: _lines(each, chosen, clauses)}) for each in numbered]
+    if chosen.wanted:
+        return [replace(base, orders=named) for named in _by_item(view, chosen, clauses, folded)]
+    if chosen.kept and (rest := _the_rest(view, chosen, clauses)):
+        return [replace(base, orders=rest, scope="")]
+    excluded = [number for each in chosen.kept for number, _ in each.keys]
+    excluded += filter(None, [view.state.order_id]) if cues.has("other_order", folded) else []
+    return _unnamed(parsed, view, replace(base, excluded=(*base.excluded, *excluded)), own, folded)
+
+
+def _by_item(view: View, chosen: Selection, clauses: Sequence[Clause], folded: str) -> list[Lines]:
+    """Items that can be in one order are; otherwise each has its own order, or its own choice of orders."""
+    groups: list[tuple[set[str], list[Named]]] = []
+    for mention in chosen.wanted:
+        numbers = {number for number, _ in mention.keys}
+        if shared := next((group for group in groups if group[0] & numbers), None):
+            shared[0].intersection_update(numbers)
+            shared[1].append(mention)
+        else:
+            groups.append((numbers, [mention]))
+    found = []
+    for numbers, named in groups:
+        numbers = numbers & {number for each in chosen.kept for number, _ in each.keys} or numbers
+        orders = sorted(filter(None, map(view.order, numbers)), key=lambda each: each.placed_at, reverse=True)
+        orders = order_words.narrow(folded, orders, timezone.localtime(view.now)) or orders
+        orders = [each for each in orders if each.number == view.state.order_id and view.state.in_hand] or orders
+        found.append({each.number: _lines(each, replace(chosen, wanted=tuple(named)), clauses) for each in orders})
+    return found
+
+
+def _lines(order: Order, chosen: Selection, clauses: Sequence[Clause]) -> tuple[Line, ...]:
+    """Nothing where the words fit several of its items and do not say that all are meant."""
+    lines = {}
+    for mention in chosen.wanted:
+        indexes = [index for number, index in mention.keys if number == order.number]
+        clause = next(each for each in clauses if each.holds(mention))
+        if len(indexes) > 1 and not clause.has("every"):
+            return ()
+        alone = len({each.keys for each in chosen.wanted}) == 1
+        for index in indexes:
+            lines[index] = item_words.quantity(clauses if alone else [clause], mention, order.items[index]["quantity"])
+    kept = {index for each in chosen.kept for number, index in each.keys if number == order.number}
+    if kept and not chosen.wanted:
+        return tuple(line for line in items.everything(order) if line.index not in kept)
+    return tuple(Line(index, quantity) for index, quantity in sorted(lines.items()) if quantity)
+
+
+def _the_rest(view: View, chosen: Selection, clauses: Sequence[Clause]) -> Lines:
+    numbers = dict.fromkeys(number for each in chosen.kept for number, _ in each.keys)
+    rest = {order.number: _lines(order, chosen, clauses) for order in filter(None, map(view.order, numbers))}
+    return {number: lines for number, lines in rest.items() if lines}
+
+
+def _scope(parsed: Parsed, chosen: Selection, folded: str, numbered: bool) -> Scope:
+    whole = [
+        m
+        for m in cues["whole"].finditer(folded)
+        if not re.search(r"(not( the| my)?|不是|不要|别) ?$", folded[: m.start()])
+    ]
+    if chosen.kept:
+        return ""
+    if chosen.wanted:
+        by_order = all(item_words.names_the_order(parsed, each) for each in chosen.wanted)
+        return "all" if by_order or any(match[0][0] in "we整" for match in whole) else ""
+    if whole:
+        return "all"
+    return "some" if cues.has("some", folded) else "all" if numbered or cues.has("the_order", folded) else ""
+
+
+def _unnamed(parsed: Parsed, view: View, base: Target, own: Sequence[Clause], folded: str) -> list[Target]:
+    state = view.state
+    listed = state.listed if state.question in ("order", None) else ()
+    if picked := order_words.places(folded, len(listed)):
+        return [replace(base, orders={listed[place]: ()}) for place in picked]
+    in_focus = view.order(state.order_id)
+    if in_focus and (counted := _part_of_focus(view, in_focus, parsed)):
+        return [replace(base, orders={in_focus.number: counted}, scope="")]
+    pool = [each for each in view.orders.values() if each.number not in base.excluded]
+    pool = [each for each in pool if each.number in state.candidates and state.question == "order"] or pool
+    about_the_focus = in_focus and (cues.has("pronoun", folded) or state.in_hand) and not cues.has("the_order", folded)
+    if not about_the_focus and (described := order_words.narrow(folded, pool, timezone.localtime(view.now))):
+        return [replace(base, orders=dict.fromkeys((each.number for each in described), ()))]
+    if cues.has("every", folded) and (state.question == "order" or re.search(r"orders|两单|所有订单", folded)):
+        return [replace(base, every=True)]
+    return [replace(base, unknown_item=not about_the_focus and any(map(_names_a_product, own)))]
+
+
+def _part_of_focus(view: View, order: Order, parsed: Parsed) -> tuple[Line, ...]:
+    """ "Just one of them", of the item being talked about."""
+    lines = view.state.items or items.everything(order)
+    if len(lines) != 1 or (bought := order.items[lines[0].index]["quantity"]) == 1:
+        return ()
+    count = item_words.quantity(parsed.clauses, None, bought)
+    return (Line(lines[0].index, count),) if count < bought else ()
+
+
+def _refused_numbers(folded: str, view: View) -> list[Order]:
+    after_a_not = re.findall(r"(?:\bnot|instead of|不是)(?: order| #)? ?#?([a-z]*\d[\w-]*)", folded, re.ASCII)
+    return order_words.by_number(" ".join(after_a_not), list(view.orders.values())) if after_a_not else []
+
+
+def _names_a_product(clause: Clause) -> bool:
+    starts = {kind.start for kind in thesaurus.find(clause.folded)}
+    return any(m.end() + m[0].isascii() in starts for m in cues["determiner"].finditer(clause.folded))
+
+
+def _masked_number(parsed: Parsed, own: Sequence[Clause]) -> str:
+    """A mistyped order number may look like a phone number. It must not pass for the order being talked about."""
+    phones = [each.text for clause in own for each in references.find(clause.text) if each.kind == "PHONE"]
+    return phones[0] if phones and not parsed.has("phone") else ""

@@ -1,0 +1,101 @@
+"""A plain yes or no. Consent is decided here, by rule, and never by a classifier or a model."""
+
+import re
+from typing import Literal
+
+from chat import commands as c
+from chat.readers.builtin import mentions
+from chat.understanding.wordlists import VERBS, cues
+from chat.view import View
+from language import options
+from language.data import fold
+from sessions_app.state import Proposal
+from shop import items
+
+LONGEST_REPLY = 120
+# Any other mark, such as "?", "..." or a doubtful face, means that the answer is not plain.
+NEUTRAL_MARKS = re.compile(r"[\s,.!;~#。、\-–—😊🙂🙏😀😃😄😁☺🥰❤🙌🌹\ufe0f\U0001f3fb-\U0001f3ff]*")
+DRAWN_OUT = re.compile(r"([a-z])\1{2,}|(?<=ye)(s)\2|\b(yes|ok)\3+")
+
+
+def read(view: View) -> c.Command | None:
+    """The command for a plain yes to the open question, or None if the message says anything more."""
+    state = view.state
+    proposal = state.proposal if state.question == "confirmation" else None
+    folded = fold(view.text)
+    if proposal is None:
+        task = "human" if state.question == "person" else None
+        if not state.question or not agrees(folded, task):
+            return None
+        return _settle(view, agreed=True) or c.Affirm()
+    if len(folded) > LONGEST_REPLY or (rest := _without_details(folded, proposal, view)) is None:
+        return None
+    if not (agreement := agrees(rest, proposal.intent, outright=rest != folded)):
+        return None
+    doubtful = view.crossed or (agreement == "nod" and state.balked)
+    return c.Remark("doubtful_yes") if doubtful else c.Confirm(proposal.id)
+
+
+def refusal(view: View) -> c.Command | None:
+    folded = fold(view.text)[:LONGEST_REPLY]
+    rest, refusals = cues["no"].subn(" ", folded)
+    if refusals and "?" not in rest and not cues.has("other_order", folded) and _says_no_more(rest.replace("..", "")):
+        return _settle(view, agreed=False) or c.Deny()
+    return None
+
+
+def agrees(folded: str, task: str | None, *, outright: bool = False) -> Literal["yes", "nod", ""]:
+    """The task's own verb is consent too, unless `outright`: "cancel the lamp" may be a new request."""
+    if len(folded) > LONGEST_REPLY or cues.has("doubt", folded):
+        return ""
+    if task and cues["bare_cancel"].fullmatch(folded.strip(" .!。")):
+        return ""  # It may mean this dialogue.
+    text = DRAWN_OUT.sub(lambda run: run[1] or run[2] or run[3], cues["pleasantry"].sub(" ", folded))
+    names = ["yes", "nod", "filler", *([task] if task in VERBS else []), f"echo_{task}"]
+    found = set()
+    for _, name, start, end in sorted(_matches(text, names), reverse=True):  # the longest first
+        if "\0" not in text[start:end]:
+            found.add(name)
+            text = text[:start] + "\0" * (end - start) + text[end:]
+    if not NEUTRAL_MARKS.fullmatch(text.replace("\0", " ")):
+        return ""
+    if "yes" in found or (task in found and ("nod" in found or not outright)):
+        return "yes"
+    return "nod" if "nod" in found else ""
+
+
+def _matches(text: str, names: list[str]) -> list[tuple[int, str, int, int]]:
+    known = [name for name in names if cues.entries("words", name)]
+    matches = ((name, cues[name].match(text, at)) for at in range(len(text)) for name in known)
+    return [(len(match[0]), name, *match.span()) for name, match in matches if match]
+
+
+def _without_details(folded: str, proposal: Proposal, view: View) -> str | None:
+    """Blanks what only repeats the proposal. None if it names other items, or only some of the proposal's."""
+    order = view.order(proposal.order_id)
+    values = [proposal.details[name] for name in ("size", "replacement") if name in proposal.details]
+    spans = [span for span, _ in options.find(folded, values)]
+    if order:
+        named = mentions.of_items(folded, view.orders.values())
+        indexes = {index for mention in named for number, index in mention.keys if number == order.number}
+        proposed = {line.index for line in proposal.items or items.everything(order)}
+        if any(order.number not in dict(each.keys) for each in named) or (named and indexes != proposed):
+            return None
+        lead = folded[: named[0].start].strip() if named else ""
+        if len(lead) == 1 or cues["nod"].fullmatch(lead):
+            return None  # "Great speaker" and 是音箱 say something about it.
+        spans += [(each.start, each.end) for each in named]
+        spans += [match.span() for match in re.finditer(re.escape(fold(order.number)), folded)]
+    for start, end in spans:
+        folded = folded[:start] + " " * (end - start) + folded[end:]
+    return folded
+
+
+def _settle(view: View, *, agreed: bool) -> c.Command | None:
+    if view.state.question not in ("confirm_lift", "confirm_keep"):
+        return None
+    return c.Remark("doubtful_yes") if view.crossed else c.Settle(int(view.state.options[0]), agreed)
+
+
+def _says_no_more(text: str) -> bool:
+    return NEUTRAL_MARKS.fullmatch(cues["filler"].sub(" ", text)) is not None

@@ -1,0 +1,1 @@
+"""The reader that offers the commands as tools to a language model."""

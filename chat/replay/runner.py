@@ -27,6 +27,7 @@ class Performance:
         self.dialogue = dialogue
         self.transcript: list[str] = []
         self.buttons: dict[str, str] = {}  # the latest action shown under each label
+        self.picker: dict[str, Any] = {"items": []}
         self.numbers = {key: str(26 * 10**10 + secrets.randbelow(10**10)) for key in dialogue.orders}
         buyer = f"replay-{uuid.uuid4().hex[:12]}"
         language = dialogue.language
@@ -58,17 +59,30 @@ class Performance:
             yield from self._play_staff(step)
             yield from self._check_records(step)
             return
-        text = self._filled(step.say or step.press)
-        if step.press and text not in self.buttons:
-            yield f"no button is labelled {text!r}"
+        try:
+            text, action = self._message(step)
+        except KeyError as error:
+            yield f"no button or item is labelled {error}"
             return
-        action = self.buttons[text] if step.press else ""
         _, answer = converse(self.session, text, client_id=uuid.uuid4().hex, action=action)
         reply = references.restore(self.customer, answer.text) if answer else ""
-        self.buttons |= {each["label"]: each["action"] for each in answer.extras.get("buttons", [])} if answer else {}
+        extras = answer.extras if answer else {}
+        shown = {each["label"]: each["action"] for each in extras.get("buttons", [])}
+        self.buttons |= shown
+        self.picker = extras.get("picker", self.picker)
         self.transcript += [f"> {text}", reply]
+        yield from (f"the reply has no button {label!r}" for label in step.buttons if label not in shown)
         yield from self._check_reply(step, reply)
         yield from self._check_records(step)
+
+    def _message(self, step: Step) -> tuple[str, str]:
+        """The text and the action that the page would send."""
+        if step.pick:
+            places = {item["label"]: item["index"] for item in self.picker["items"]}
+            picked = ",".join(f"{places[label]}x{quantity}" for label, quantity in step.pick.items())
+            return self.picker["label"], self.picker["action"] + picked
+        text = self._filled(step.say or step.press)
+        return text, self.buttons[text] if step.press else ""
 
     def _play_staff(self, step: Step) -> Iterator[str]:
         self.transcript.append(f"(staff) {step.staff or step.decide}")
@@ -86,11 +100,12 @@ class Performance:
         return Ticket.objects.filter(customer=self.customer).order_by("pk")
 
     def _check_ticket(self, wanted: dict[str, Any]) -> Iterator[str]:
-        """Words need only be found in their field."""
+        """Words need only be found in their field, or with `details` in any of them."""
         if (ticket := self._tickets().last()) is None:
             yield "there is no ticket"
             return
         found = {name: references.restore(self.customer, str(value)) for name, value in ticket.details.items()}
+        found["details"] = "\n".join(found.values())
         found |= {"status": ticket.status, "priority": ticket.priority, "amount": f"{ticket.amount}"}
         items = {item["name"]: item["quantity"] for item in ticket.items}
         for name, value in wanted.items():
@@ -108,14 +123,20 @@ class Performance:
         for name, wanted in step.state.items():
             if (state.get(name) or False) != (wanted := self._filled(wanted)):
                 yield f"{name} is {state.get(name)!r}, not {wanted!r}"
-        kinds = list(self._tickets().values_list("kind", flat=True))
-        if step.tickets is not None and kinds != step.tickets:
-            yield f"the tickets are {kinds}, not {step.tickets}"
+        for name, wanted, rows in (
+            ("tickets", step.tickets, self._tickets()),
+            ("open tickets", step.open_tickets, self._tickets().filter(status=Ticket.Status.OPEN)),
+        ):
+            if wanted is not None and (kinds := list(rows.values_list("kind", flat=True))) != wanted:
+                yield f"the {name} are {kinds}, not {wanted}"
         yield from self._check_ticket(step.ticket) if step.ticket else ()
         for key, wanted in step.orders.items():
             status = Order.objects.filter(number=self.numbers.get(key)).values_list("status", flat=True).first()
             if status != wanted:
                 yield f"{key} is {status}, not {wanted}"
+        for key, words in step.addresses.items():
+            address = "".join(Order.objects.filter(number=self.numbers.get(key)).values_list("address", flat=True))
+            yield from (f"{key} goes to {address!r}, without {word!r}" for word in words if word not in address)
 
     def _filled(self, value: Any) -> Any:
         """With each {key} replaced by that order's number."""

@@ -48,6 +48,8 @@ class Purchase(Strict):
     delivered_days_ago: int | None = None
     total: Decimal | None = None
     tracking_number: str = ""
+    scans: list[Text] = []  # a day apart, up to yesterday
+    due_in_days: int | None = None
     address: Text = ""
     email: str = ""
     someone_elses: bool = False
@@ -56,21 +58,25 @@ class Purchase(Strict):
 class Step(Strict):
     say: str | None = None
     press: str | None = None
+    pick: dict[str, int] = {}
     staff: str | None = None
     decide: Literal["approve", "reject"] | None = None
     new_session: bool = False
     state: dict[str, Any] = {}
     has: list[str] = []
     lacks: list[str] = []
+    buttons: list[str] = []
     tickets: list[str] | None = None
+    open_tickets: list[str] | None = None
     ticket: dict[str, Any] = {}
     orders: dict[str, str] = {}
+    addresses: dict[str, list[str]] = {}
     silent: bool = False
 
     @model_validator(mode="after")
     def _one_message(self) -> "Step":
-        if sum(each is not None for each in (self.say, self.press, self.staff, self.decide)) != 1:
-            raise ValueError("a step needs either `say` or `press`, or `staff` or `decide`")
+        if sum(each is not None for each in (self.say, self.press, self.pick or None, self.staff, self.decide)) != 1:
+            raise ValueError("a step needs either `say` or `press`, or `pick`, `staff` or `decide`")
         return self
 
 

@@ -6,14 +6,14 @@ from decimal import Decimal
 from django.utils import timezone
 
 from chat.replay.scripts import Goods, Listing, Purchase, Text
-from shop.records import Item, OrderRecord, ProductRecord, VariantRecord
+from shop.records import Event, Item, OrderRecord, ProductRecord, VariantRecord
 
 USUAL_TOTAL = Decimal("59.00")
 CURRENCIES = {"en": "USD", "zh": "CNY"}
 
 
 def order(purchase: Purchase, number: str, buyer: str, language: str) -> OrderRecord:
-    now, delivered = timezone.now(), purchase.delivered_days_ago
+    now, delivered, due = timezone.now(), purchase.delivered_days_ago, purchase.due_in_days
     price = USUAL_TOTAL if purchase.total is None else purchase.total
     goods = purchase.items or [Goods(name=purchase.item or number, price=price)]
     return OrderRecord(
@@ -25,6 +25,11 @@ def order(purchase: Purchase, number: str, buyer: str, language: str) -> OrderRe
         currency=CURRENCIES[language],
         total=purchase.total or sum((each.price * each.quantity for each in goods), Decimal()),
         tracking_number=purchase.tracking_number,
+        events=tuple(
+            Event(now + timedelta(days=day), _text(text, language))
+            for day, text in enumerate(purchase.scans, start=-len(purchase.scans))
+        ),
+        estimated_delivery=None if due is None else timezone.localdate() + timedelta(days=due),
         address=_text(purchase.address, language),
         email=purchase.email,
         items=tuple(

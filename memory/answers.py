@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from language import lexical
-from memory import catalogue, grammar
+from memory import extraction
 from memory.extraction import Question
 from memory.models import PastValue, UserMemory
 
@@ -17,6 +17,14 @@ BROAD = {
     "dislikes": {"dislikes", "never", "avoids"},
 }
 TASTES = ("colour", "style")
+SAME_PERSON = {
+    "child": {f"{rank}{kin}" for rank in ("", "older_", "younger_") for kin in ("son", "daughter")},
+    "son": {"child"},
+    "daughter": {"child"},
+    "partner": {"wife", "husband"},
+    "wife": {"partner"},
+    "husband": {"partner"},
+}
 STAND_INS = {
     "avoids": {"never", "diet", "dislikes", "only"},
     "diet": {"avoids", "never"},
@@ -33,8 +41,23 @@ STAND_INS = {
 
 def to(question: Question, memories: Sequence[Row]) -> list[Row]:
     """By attribute if it names one, and otherwise by its words."""
-    subjects = {"self", "order"} if question.subject == "self" else {question.subject}
-    own = [each for each in memories if each.subject in subjects]
+    for subjects in meant_by(question.subject):
+        if found := _among(question, [each for each in memories if each.subject in subjects]):
+            return found
+    return []
+
+
+def meant_by(subject: str) -> list[set[str]]:
+    """Whom it can mean, the likeliest first. "My son" is either son; "my older son" may be on record as "my son"."""
+    if subject == "self":
+        return [{"self", "order"}]
+    kin = subject.removeprefix("older_").removeprefix("younger_")
+    if kin != subject:
+        return [{subject}, {kin}]
+    return [{kin, f"older_{kin}", f"younger_{kin}"}, *([SAME_PERSON[kin]] if kin in SAME_PERSON else [])]
+
+
+def _among(question: Question, own: Sequence[Row]) -> list[Row]:
     specific = [name for name in question.attributes if name not in BROAD]
     if found := [each for each in own if each.attribute.name in specific]:
         latest = max(each.stated_at for each in found)
@@ -61,19 +84,5 @@ def by_words(question: Question, memories: Sequence[Row]) -> list[Row]:
 
 def is_taste_in(memory: UserMemory | PastValue, names: Sequence[str]) -> bool:
     """Whether it is a free statement about one of these attributes, as "I like blue" is about colour."""
-    value, wanted = grammar.fold(memory.value), map(catalogue.attribute, names)
     free = memory.attribute.name in ("likes", "only", "note", "favourite")
-    return free and any(
-        each.values.search(value) or (each.asks if each.category == "tastes" else each.names).search(value)
-        for each in wanted
-    )
-
-
-def label_words(names: Sequence[str]) -> set[str]:
-    """The words that only name these attributes, such as "allergies"."""
-    return set(lexical.words(" ".join(grammar.data(each)["asking_words"] for each in grammar.LANGUAGES))) | {
-        word
-        for name in names
-        for each in grammar.LANGUAGES
-        for word in lexical.words(catalogue.attribute(name).label(each))
-    }
+    return free and not extraction.kinds(f"{memory.topic} {memory.value}").isdisjoint(names)

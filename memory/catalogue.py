@@ -11,7 +11,9 @@ import pydantic
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 
-from memory import grammar
+from language import data
+
+DATA = Path(__file__).parent / "data"
 
 Category = Literal[
     "identity", "contact", "household", "sizes", "constraints", "buying", "delivery", "communication", "tastes", "other"
@@ -19,7 +21,7 @@ Category = Literal[
 
 
 class Wording(pydantic.BaseModel, extra="forbid"):
-    """How one language speaks of an attribute; data/en.toml explains the fields."""
+    """How one language speaks of an attribute. Only a shop's own attributes have more than a label: docs/facts.md."""
 
     label: str
     names: str = ""
@@ -28,7 +30,7 @@ class Wording(pydantic.BaseModel, extra="forbid"):
     ends: list[str] = []
     means: dict[str, str] = {}
     asks: str = ""
-    values: str = ""
+    values: str = ""  # these three have no effect, and are accepted so that older files still load
     near: str = ""
     shape: str = ""
 
@@ -56,64 +58,48 @@ class Attribute:
     def label(self, language: str) -> str:
         return (self.zh if language.startswith("zh") else self.en).label
 
-    def phrases(self, language: str) -> list[Phrase]:
-        wording: Wording = getattr(self, language)
-        named = [f"{{qualified}}(?:{wording.names}){{is}}(?P<value>{wording.value})"] if wording.names else []
-        if named and self.category != "contact":  # "change my address to" is about an order
-            named.append(f"{{sets}}{{qualified}}(?:{wording.names}){{to}}(?P<value>{wording.value})")
+    @property
+    def personal(self) -> bool:
+        """Whether a relative can have one of their own."""
+        return self.category not in ("buying", "delivery", "communication", "contact") and self.name != "family"
 
-        def predicate(pattern: str) -> re.Pattern[str]:
-            return grammar.compiled(grammar.expand(pattern, language))
+    @cached_property
+    def phrases(self) -> list[Phrase]:
+        """The shop's patterns that state it."""
+        found: list[Phrase] = []
+        for language in data.LANGUAGES:
+            wording: Wording = getattr(self, language)
+            named = [f"(?:{wording.names}){{is}}(?P<value>{wording.value})"] if wording.names else []
+            found += [Phrase(_compiled(each, language), withdraws=True) for each in wording.ends]
+            found += [Phrase(_compiled(each, language)) for each in named + wording.says]
+            found += [Phrase(_compiled(each, language), implied=value) for value, each in wording.means.items()]
+        return found
 
-        return [
-            *(Phrase(predicate(pattern), withdraws=True) for pattern in wording.ends),
-            *(Phrase(predicate(pattern)) for pattern in named + wording.says),
-            *(Phrase(predicate(pattern), implied=value) for value, pattern in wording.means.items()),
+    @cached_property
+    def mentions(self) -> list[re.Pattern[str]]:
+        """The shop's patterns that name it in a question."""
+        patterns = [
+            (self.en.names and rf"\b(?:{self.en.names})\b", "en"),
+            (self.en.asks, "en"),
+            (self.zh.names, "zh"),
+            (self.zh.asks, "zh"),
         ]
-
-    def loose_phrases(self, language: str) -> list[Phrase]:
-        """In any word order: a clause that has the right words near exactly one value of the right shape."""
-        wording: Wording = getattr(self, language)
-        shape = rf"(?<![a-z0-9.'#])(?:{wording.shape})"
-        pattern = f"(?=.*(?:{wording.near}))(?>.*?(?P<value>{shape}))(?!.*{shape})"
-        return [Phrase(grammar.compiled(grammar.expand(pattern, language)))] if wording.shape else []
-
-    @cached_property
-    def names(self) -> re.Pattern[str]:
-        return self._either("names")
-
-    @cached_property
-    def asks(self) -> re.Pattern[str]:
-        return self._either("asks")
-
-    @cached_property
-    def values(self) -> re.Pattern[str]:
-        return self._either("values")
-
-    def _either(self, part: str) -> re.Pattern[str]:
-        en, zh = (grammar.expand(getattr(getattr(self, each), part) or "(?!)", each) for each in grammar.LANGUAGES)
-        return grammar.compiled(rf"\b(?:{en})\b|{zh}" if part == "names" else f"{en}|{zh}")
+        return [_compiled(pattern, language) for pattern, language in patterns if pattern]
 
 
 @cache
 def attributes() -> dict[str, Attribute]:
-    """In the order in which they are tried. The shop's come first, and may replace built-in ones."""
+    """The shop's come first, and may replace built-in ones."""
     built_in = {
-        name: _attribute(name, entry | {each: grammar.data(each)["attributes"][name] for each in grammar.LANGUAGES})
-        for name, entry in tomllib.loads((grammar.DATA / "catalogue.toml").read_text("utf-8")).items()
+        name: _attribute(name, entry | {each: {"label": words(each)["labels"][name]} for each in data.LANGUAGES})
+        for name, entry in tomllib.loads((DATA / "catalogue.toml").read_text("utf-8")).items()
     }
     own = _shops_own(Path(settings.MEMORY_CATALOGUE)) if settings.MEMORY_CATALOGUE else {}
     return own | built_in | own
 
 
-@cache
-def phrases(language: str) -> list[tuple[Attribute, Phrase]]:
-    return [(attribute, phrase) for attribute in attributes().values() for phrase in attribute.phrases(language)]
-
-
-@cache
-def loose_phrases(language: str) -> list[tuple[Attribute, Phrase]]:
-    return [(each, phrase) for each in attributes().values() for phrase in each.loose_phrases(language)]
+def words(language: str) -> dict[str, Any]:
+    return data.load(DATA, language)
 
 
 def attribute(name: str) -> Attribute:
@@ -137,24 +123,37 @@ def without_topic(key: str) -> str:
 def label(key: str, language: str) -> str:
     subject, name, topic = split(key)
     language = "zh" if language.startswith("zh") else "en"
-    words, text = grammar.data(language), attribute(name).label(language)
+    text = attribute(name).label(language)
     if name == "favourite" and topic:
         text = f"{text}{'' if language == 'zh' else ' '}{topic.replace('_', ' ')}"
     if subject == "order":
-        return words["order_label"].format(label=text)
+        return words(language)["order_label"].format(label=text)
     if owner := relative(subject, language):
-        return words["owned_label"].format(owner=owner, label=text)
+        return words(language)["owned_label"].format(owner=owner, label=text)
     return text
 
 
 def relative(subject: str, language: str) -> str:
     """What to call a subject, such as "older son". Empty for the customer."""
-    return grammar.data(language)["relatives"].get(subject, "").split("|")[0]
+    return words(language)["relatives"].get(subject, "").split("|")[0]
 
 
 def relatives() -> list[str]:
     """Every subject but the customer and an order."""
-    return list(grammar.data("en")["relatives"])
+    return list(words("en")["relatives"])
+
+
+def _compiled(pattern: str, language: str) -> re.Pattern[str]:
+    """With ASCII word boundaries, which also fall between a Latin word and a Chinese character."""
+    macros = words(language)["macros"]
+
+    def expanded(macro: re.Match[str]) -> str:
+        if macro[1] not in macros:
+            raise ValueError(f"{macro[0]} is not one of {', '.join(macros)}; write it out as a regular expression")
+        return macros[macro[1]]
+
+    pattern = re.sub(r"\{([a-z_]+)}", expanded, re.sub(r"\n\s*", "", pattern))
+    return re.compile(pattern.replace(r"\b", r"(?a:\b)"), re.IGNORECASE)
 
 
 def _attribute(name: str, entry: dict[str, Any]) -> Attribute:
@@ -174,11 +173,11 @@ def _checked(name: str, entry: Any) -> Attribute:
         if not re.fullmatch(r"[a-z][a-z0-9_]{0,29}", name):
             raise ValueError("a name is up to 30 lower-case letters, digits and underscores")
         own = _attribute(name, entry)
-        for language in grammar.LANGUAGES:
+        for language in data.LANGUAGES:
             wording = getattr(own, language)
-            wording.names = wording.names or re.escape(grammar.fold(wording.label))
-            if not all(phrase.implied or "value" in phrase.pattern.groupindex for phrase in own.phrases(language)):
-                raise ValueError("each pattern needs a group (?P<value>...)")
+            wording.names = wording.names or re.escape(data.fold(wording.label))
+        if not own.mentions or not all(each.implied or "value" in each.pattern.groupindex for each in own.phrases):
+            raise ValueError("each pattern needs a group (?P<value>...)")
     except pydantic.ValidationError as error:
         fault = error.errors()[0]
         problem = f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}"

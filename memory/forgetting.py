@@ -73,8 +73,6 @@ def _remove_said(customer: Customer, request: Message, question: Question, memor
 def _named(target: Target, memories: list[Row]) -> list[Row]:
     """Stricter than answering: a near miss must not delete something else."""
     question = target.about
-    if exact := [each for each in memories if each.key in target.keys]:
-        return exact
     own = [each for each in memories if each.subject == question.subject]
     if question.subject != "self" and not question.attributes and not question.words:
         return own + [each for each in memories if each.key == f"self.family.{question.subject}"]
@@ -82,13 +80,12 @@ def _named(target: Target, memories: list[Row]) -> list[Row]:
     of_attribute += [
         each for each in own if each not in of_attribute and answers.is_taste_in(each, question.attributes)
     ]
-    beyond_the_label = question.words - answers.label_words(question.attributes)
     names_a_value = bool(extraction.kinds(question.text) & set(question.attributes))
     whole = [
         each
         for each in of_attribute
         if not (
-            each.attribute.many and (beyond_the_label if each.attribute.name in question.attributes else names_a_value)
+            each.attribute.many and (question.words if each.attribute.name in question.attributes else names_a_value)
         )
     ]
     return answers.by_words(question, of_attribute) or whole or answers.by_words(question, own)

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from language import data
-from memory import catalogue, grammar
+from memory import catalogue
+from memory.extraction.cues import has
 from memory.facts import Fact
 
 FOLDER = Path(__file__).parent / "data" / "sentences"
@@ -34,9 +35,8 @@ def fact(fact: Fact, language: str) -> str:
 def _template(fact: Fact, words: dict[str, Any], about_a_relative: bool) -> str:
     attribute = catalogue.attribute(catalogue.split(fact.key)[1])
     if attribute.statement:
-        told = getattr(fact, "told", True)
-        return words["note" if not told else "own_words_about" if about_a_relative else "own_words"]
+        return words["note" if not fact.told else "own_words_about" if about_a_relative else "own_words"]
     template = words["attributes"].get(attribute.name, words["usual"])
-    if attribute.name in ("budget", "delivery_time") and grammar.has("not", grammar.fold(fact.value)):
+    if attribute.name in ("budget", "delivery_time") and has("not", data.fold(fact.value)):
         return words["labelled_note"]  # "not home on weekdays" is no time, though it says something of one
     return template

@@ -2,6 +2,26 @@
 
 from language.embeddings.background import when_trained
 from language.embeddings.base import Encoded
-from language.embeddings.provider import embed, embed_one, encode, forget_cached, model_name, prepare
+from language.embeddings.provider import (
+    embed,
+    embed_one,
+    encode,
+    encode_ahead,
+    forget_cached,
+    gives_states,
+    model_name,
+    prepare,
+)
 
-__all__ = ["Encoded", "embed", "embed_one", "encode", "forget_cached", "model_name", "prepare", "when_trained"]
+__all__ = [
+    "Encoded",
+    "embed",
+    "embed_one",
+    "encode",
+    "encode_ahead",
+    "forget_cached",
+    "gives_states",
+    "model_name",
+    "prepare",
+    "when_trained",
+]

@@ -44,10 +44,10 @@ class LocalModel:
                 raise
             except Exception as error:  # The hub client and the file readers share no narrower base class.
                 raise ModelUnavailable(f"it could not be fetched or read ({error})") from error
-        self._loaded()
+        self.load()
 
     def encode(self, texts: Sequence[str]) -> list[Encoded]:
-        return self._loaded().encode(texts)
+        return self.load().encode(texts)
 
     def _convert_once(self) -> None:
         self.converted.parent.mkdir(parents=True, exist_ok=True)
@@ -75,7 +75,7 @@ class LocalModel:
                 hf_hub_download(self.source, name, local_dir=target)
         return target
 
-    def _loaded(self) -> "_Runner":
+    def load(self) -> "_Runner":
         with self._loading:
             if self._runner is None:
                 if not self.converted.exists():

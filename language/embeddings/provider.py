@@ -19,10 +19,12 @@ logger = logging.getLogger(__name__)
 
 RECENT_TOKENS = 8192  # 1.5 kB each
 TEXTS_AT_ONCE = 256
+VECTORS_AHEAD = 8192  # 1.5 kB each, held only until they are embedded
 
 _lock = threading.Lock()
 _models: dict[tuple[str, ...], Model] = {}
 _recent: LRUCache[bytes, Encoded] = LRUCache(RECENT_TOKENS, getsizeof=lambda each: max(len(each.offsets), 8))
+_ahead: LRUCache[bytes, np.ndarray] = LRUCache(VECTORS_AHEAD)
 _reported: dict[str, str] = {}
 
 
@@ -46,12 +48,17 @@ def prepare() -> bool:
 
 def embed(texts: Sequence[str]) -> np.ndarray | None:
     """A unit float32 row for each text, or None while there is no model."""
-    rows = []
-    for start in range(0, max(len(texts), 1), TEXTS_AT_ONCE):
-        if (encoded := encode(texts[start : start + TEXTS_AT_ONCE], keep=False)) is None:
+    if (model := _configured()) is None:
+        return None
+    with _lock:
+        vectors = {text: _ahead.pop(key) for text in texts if _ahead and (key := _key(model, text)) in _ahead}
+    missing = [text for text in texts if text not in vectors]
+    for start in range(0, len(missing), TEXTS_AT_ONCE):
+        batch = missing[start : start + TEXTS_AT_ONCE]
+        if (encoded := encode(batch, keep=False)) is None:
             return None
-        rows += [each.vector for each in encoded]
-    return np.stack(rows) if rows else np.empty((0, 0), dtype=np.float32)
+        vectors |= {text: each.vector for text, each in zip(batch, encoded, strict=True)}
+    return np.stack([vectors[text] for text in texts]) if texts else np.empty((0, 0), dtype=np.float32)
 
 
 def embed_one(text: str) -> np.ndarray | None:
@@ -79,10 +86,32 @@ def encode(texts: Sequence[str], *, keep: bool = True) -> list[Encoded] | None:
     return [known[text] for text in texts]
 
 
+def encode_ahead(texts: Sequence[str]) -> list[Encoded] | None:
+    """Token states for a history that is about to be embedded: its vectors wait for `embed`, which saves a pass."""
+    if (model := _configured()) is None or (encoded := encode(texts, keep=False)) is None:
+        return None
+    with _lock:
+        _ahead.update({_key(model, text): each.vector for text, each in zip(texts, encoded, strict=True)})
+    return encoded
+
+
+def gives_states() -> bool:
+    """Whether `encode` has token states now: the model is a local one, and it works."""
+    if not isinstance(model := _configured(), LocalModel):
+        return False
+    try:
+        model.load()
+    except ModelUnavailable as error:
+        _report(model, error)
+        return False
+    return True
+
+
 def forget_cached() -> None:
     """Drop the kept vectors: a vector says something of its text, so erasure must reach them too."""
     with _lock:
         _recent.clear()
+        _ahead.clear()
 
 
 def _configured() -> Model | None:

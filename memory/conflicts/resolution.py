@@ -90,13 +90,14 @@ def _is_out_of_date(candidate: Candidate, said: MemoryCandidate, displaced: list
 def _reason_to_wait(candidate: Candidate, said: MemoryCandidate, rule: str) -> str | None:
     old = said.memory
     replaces_masked = old and old.masked and old.key == said.key and not (said.withdraws or said.topic)
+    can_be_asked = said.source_message and not said.source_message.external_id
     reasons = {
         Reason.MASKED: replaces_masked,
         Reason.HEDGED: candidate.hedged,
         Reason.LIFT: old and old.hard,
         Reason.VERIFIED: old and (old.verified or old.masked),
         Reason.CONSENT: rule == Rule.ASK and not said.withdraws,
-        Reason.DOUBTFUL: candidate.doubtful,
+        Reason.DOUBTFUL: candidate.doubtful or (candidate.unsure and old and not old.inferred and can_be_asked),
         Reason.PLANNED: said.valid_from > timezone.now() and said.valid_from > said.stated_at,
     }
     return next((reason for reason, applies in reasons.items() if applies), None)

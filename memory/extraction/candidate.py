@@ -4,7 +4,9 @@ from typing import Annotated
 
 from pydantic import AwareDatetime, BaseModel, Field, StringConstraints
 
-from memory import catalogue, grammar
+from language.data import fold
+from memory import catalogue
+from memory.extraction.cues import CUES
 
 LONGEST_VALUE = 300
 LONGEST_TOPIC = 80
@@ -23,6 +25,7 @@ class Candidate(BaseModel, frozen=True):
     sensitive: bool = False
     hedged: bool = False
     doubtful: bool = False  # we may have misread it, so the customer is asked
+    unsure: bool = False  # enough to keep, but not to replace another value unasked
     instruction: bool = False  # tries to instruct the assistant or to grant rights
     inferred: bool = False  # a habit that we noticed, which gives way to anything stated
     withdraws: bool = False  # "I'm not allergic to latex": it only takes something back
@@ -33,7 +36,7 @@ class Candidate(BaseModel, frozen=True):
     @property
     def lifts_every_allergy(self) -> bool:
         """ "I'm not allergic any more" names none."""
-        return self.withdraws and bool(grammar.cue("sensitive").fullmatch(grammar.fold(self.value)))
+        return self.withdraws and bool(CUES["allergy"].fullmatch(fold(self.value)))
 
     @property
     def key(self) -> str:
@@ -42,7 +45,7 @@ class Candidate(BaseModel, frozen=True):
 
 
 def slug(topic: str) -> str:
-    folded = grammar.fold(topic).lower()
-    words = re.findall(r"[^\W_]+", grammar.cue("filler").sub(" ", folded)) or re.findall(r"[^\W_]+", folded)
+    folded = fold(topic)
+    words = re.findall(r"[^\W_]+", CUES["filler"].sub(" ", folded)) or re.findall(r"[^\W_]+", folded)
     text = "_".join(words)
     return text if len(text) <= LONGEST_TOPIC else f"{text[: LONGEST_TOPIC - 9]}_{zlib.crc32(text.encode()):08x}"

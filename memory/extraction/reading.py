@@ -1,19 +1,21 @@
 """Reads one message for memory: what it states, asks or wants forgotten."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
 
-from language import lexical
-from memory import catalogue, grammar
-from memory.extraction import clauses, rules
-from memory.extraction.candidate import Candidate
-from memory.extraction.questions import Question, Target
-from memory.grammar import has
+from language.data import fold
+from memory import catalogue
+from memory.extraction import features, notes, questions, statements, tagger
+from memory.extraction.candidate import LONGEST_VALUE, Candidate
+from memory.extraction.cues import has
+from memory.extraction.questions import LIKELY, POSSIBLE, Question, Target
+from memory.extraction.scope import Passage
+from memory.extraction.statements import Context
 
-LONGEST_QUESTION = 300
+MOST_STATEMENTS = 20
+KINDS = {"colour", "style", "carrier", "brand"}
 
 
 @dataclass(frozen=True)
@@ -26,146 +28,152 @@ class Reading:
 
 
 def read(text: str, at: datetime, *, earlier: Sequence[str] = (), act: str | None = None) -> Reading:
-    """`earlier` is the customer's last few messages in this session, oldest first. `act` is tell, ask or forget."""
-    folded = grammar.fold(text)[-LONGEST_QUESTION:]
-    harks_back = act == "forget" or any(has(cue, folded) for cue in ("correction", "follow_up", "forget"))
-    previous = earlier[-1] if harks_back and earlier else ""
-    if has("switch_off", folded):
+    """`at` is local time, and `earlier` the customer's last few messages in this session, oldest first.
+
+    `act` (tell, ask or forget) is what the intent classifier made of it. It admits looser wording in a question or a
+    request to forget, and never changes what is kept, so that a turn and the worker agree.
+    """
+    context = Context(Passage(text), tagger.tag(text), at, earlier)
+    passage, tags = context.passage, context.tags
+    if tags.likelihood("switch_off") >= 0.4 and has("removal", passage.folded):
         return Reading(switch_off=True)
-    if is_private(text) and (len(list(clauses.sentences(text))) > 1 or rules.extract(text, at)):
+    if is_private(text) or tags.likelihood("private") >= LIKELY:
+        return Reading(private=True, forget=None if tags.values else _taken_back(context))
+    stated = _stated(context)
+    stated = list({(each.key, each.withdraws): each for each in stated + _corrected(context, stated)}.values())
+    stated = stated or _reassigned(context)
+    if stated and _is_retracted(context):
         return Reading(private=True)
-    stated = rules.extract(text, at) or _corrected(text, previous, at) or (rules.stances(text) if act == "tell" else [])
-    if forget := _target(folded, previous, at, act, stated):
+    if forget := _target(context, stated, expected=act == "forget"):
         return Reading(tuple(stated), forget=forget)
-    return Reading(tuple(stated), None if stated else _question_in(folded, grammar.fold(previous), act))
+    question = _followed_up(context) or questions.asked(passage, tags, expected=act == "ask" and not stated)
+    if not stated and not question:
+        stated = list(notes.asked_to_remember(passage))
+    return Reading(tuple(stated), question)
 
 
 def read_all(messages: Sequence[tuple[str, datetime, Sequence[str]]]) -> list[Reading]:
-    """For a history: each message's text, local time and earlier messages."""
+    """For a history: each message's text, local time and earlier messages. They are encoded together."""
+    tagger.tag_all([text for text, _, _ in messages])
     return [read(text, at, earlier=earlier) for text, at, earlier in messages]
 
 
-def people(text: str) -> list[str]:
-    named = (each.subject for each in clauses.mentions(grammar.fold(text)))
-    return list(dict.fromkeys(each for each in named if each and each not in ("self", "earlier")))
+def extract(text: str, at: datetime) -> list[Candidate]:
+    """What a text states, taken alone."""
+    return list(read(text, at).statements)
 
 
 def is_sensitive(text: str) -> bool:
-    return has("condition", grammar.fold(text))
+    """Whether it may tell of somebody's health or belief. An allergy is a shopping constraint, and does not count."""
+    return statements.is_sensitive(Passage(text), tagger.tag(text))
 
 
 def is_private(text: str) -> bool:
-    return has("private", grammar.fold(text))
+    """Whether it says "don't save that" in so many words. It runs no model, so it may be called in a transaction."""
+    return has("private", fold(text))
 
 
 def kinds(text: str) -> set[str]:
     """The attributes of which it names a value, as "I love teal" names a colour."""
-    return {each.name for each in catalogue.attributes().values() if each.values.search(grammar.fold(text))}
+    return features.known_values(text) & KINDS
 
 
 def reply_style(value: str) -> Literal["brief", "detailed"] | None:
-    return "brief" if has("brief", value) else "detailed" if has("detailed", value) else None
+    return "brief" if has("brief", fold(value)) else "detailed" if has("detailed", fold(value)) else None
 
 
 def warm_up() -> None:
-    for text in ("I live in Leeds", "我住在杭州"):
-        read(text, datetime.now().astimezone())
+    """Trains the tagger, or loads it, so that no customer waits for that."""
+    read("I live in Leeds, 我住在杭州", datetime.now().astimezone())
 
 
-def _is_about_memory(folded: str) -> bool:
-    if not has("asks", folded):
-        return False
-    if has("asks_all", folded) or has("asks_past", folded):
-        return True
-    return has("asks_self", folded) and not has("asks_shop", folded) and bool(_about(folded).attributes)
+def _stated(context: Context) -> list[Candidate]:
+    own = list(notes.by_shops_patterns(context.passage))
+    values = tuple(each for each in context.tags.values if not any(each.start in clause for _, clause in own))
+    tagged = statements.found(replace(context, tags=replace(context.tags, values=values)))
+    best: dict[tuple[str, bool], Candidate] = {}
+    for each in (*notes.instructions(context.passage), *(candidate for candidate, _ in own), *tagged):
+        if not each.doubtful or (each.key, each.withdraws) not in best:  # the later of two values stands
+            best[each.key, each.withdraws] = each
+    found = list(best.values())
+    if any(each.withdraws and not each.lifts_every_allergy for each in found):
+        found = [each for each in found if not each.lifts_every_allergy]
+    return found[:MOST_STATEMENTS]
 
 
-def _about(folded: str) -> Question:
-    catalogued = catalogue.attributes().values()
-    named = [each.name for each in catalogued if each.names.search(folded)]
-    hinted = [each.name for each in catalogued if each.asks.search(folded)]
-    specific = [name for name in hinted if name not in ("only", "favourite", "likes", "dislikes")]
-    lengths = {
-        name: max(len(m[0]) for at in range(len(folded)) if (m := catalogue.attribute(name).asks.match(folded, at)))
-        for name in specific
-    }
-    closest = [name for name in specific if lengths[name] == max(lengths.values())]
-    rest = grammar.cue("relative", section="subjects").sub(" ", folded)
-    question = Question(
-        subject=next(iter(people(folded)), "self"),
-        attributes=tuple(named or closest or hinted[:1]),
-        words=frozenset(lexical.words(grammar.cue("question_filler").sub(" ", rest))),
-        visit="this" if has("just_now", folded) else "last" if has("last_time", folded) else "",
-        text=folded,
-    )
-    if has("asks_past", folded):
-        return replace(question, wants="said")
-    if has("asks_all", folded) and not question.attributes:
-        return replace(question, wants="everything")
-    return replace(question, wants="former") if has("formerly", folded) else question
+def _previous(context: Context) -> Reading:
+    return read(context.earlier[-1], context.at, earlier=context.earlier[:-1]) if context.earlier else Reading()
 
 
-def _question_in(folded: str, before: str, act: str | None) -> Question | None:
-    if has("follow_up", folded) and clauses.mentions(folded) and _is_about_memory(before):
-        now = _about(folded)
-        return now if now.attributes else replace(_about(before), subject=now.subject)
-    loosely = has("asks", folded) or (act == "ask" and bool(clauses.mentions(folded)))
-    return _about(folded) if _is_about_memory(folded) or (act and loosely) else None
-
-
-def _target(folded: str, previous: str, at: datetime, act: str | None, stated: list[Candidate]) -> Target | None:
-    verb = None if has("instruction", folded) else grammar.cue("forget").search(folded)
-    if not verb and not (act == "forget" and has("removal", folded) and not _is_about_memory(folded)):
-        return None
-    words = folded
-    if verb:
-        before, after = folded[: verb.start()], folded[verb.end() :].strip()
-        named_before = _about(before).attributes and not _about(after).attributes
-        follows = any(map(str.isalnum, grammar.cue("trailer").sub("", f" {after}")))
-        words = after if follows and not named_before else before
-    if not act and (has("dropping", words) or has("asks_shop", words)):
-        return None
-    if stated:
-        words = next((part.folded for each in clauses.sentences(words) for part in clauses.clauses(each)), "")
-        named = set(_about(words).attributes)
-        if not named or named & {each.attribute for each in stated}:
-            return None
-    if has("forget_last", words):
-        asked = _about(grammar.fold(previous)) if _is_about_memory(grammar.fold(previous)) else Question()
-        return Target("last", asked) if act or rules.extract(previous, at) else None
-    about = replace(_about(words), wants="said" if has("asks_past", folded) else "fact")
-    if (
-        has("forget_all", words)
-        and about.subject == "self"
-        and not about.attributes
-        and not about.words - {"memori", "记忆", "信息", "清空", "一切"}
-    ):
-        return Target("everything") if act or has("about_memory", words) or clauses.mentions(words) else None
-    keys = frozenset(each.key for each in rules.extract(words.removeprefix("that "), at))
-    return Target("named", about, keys)
-
-
-def _corrected(text: str, previous: str, at: datetime) -> list[Candidate]:
-    folded = grammar.fold(text)
-    if not (lead := grammar.cue("correction").match(folded)):
+def _corrected(context: Context, stated: list[Candidate]) -> list[Candidate]:
+    """ "Oops, 43" takes its attribute from the statement, or the question, before it."""
+    bare = [each for each in context.tags.values if each.role == "bare" and each.certainty >= statements.OFFER]
+    if not bare:
         return []
-    if not (value := re.match(r"[\w. ]{1,30}?(?=[码号]?[了吧]?(?:\W*$|,| not | now\b))", folded[lead.end() :])):
-        return []
-    words = text[lead.end() : lead.end() + value.end()]
-    found = [
-        new
-        for old in rules.extract(previous, at)
-        if not catalogue.attribute(old.attribute).many and old.value[0].isdigit() == words[0].isdigit()
-        for new in rules.extract(previous.replace(old.value, words), at)
-        if new.key == old.key
+    words = context.passage.text[bare[0].start : bare[0].end][:LONGEST_VALUE]
+    previous = Reading(tuple(stated)) if stated else _previous(context)
+    keys = [(each.subject, each.attribute, each.value) for each in previous.statements if not each.withdraws]
+    keys += [(asked.subject, name, words) for asked in filter(None, [previous.question]) for name in asked.attributes]
+    fitting = [
+        Candidate(subject=subject, attribute=name, value=words)
+        for subject, name, old in keys
+        if statements.fits(name, words) and not catalogue.attribute(name).many and _looks(old) == _looks(words)
     ]
-    if not found and (words[0].isdigit() or lead[0].endswith("是")) and _is_about_memory(grammar.fold(previous)):
-        question = _about(grammar.fold(previous))
-        found = [
-            each.model_copy(update={"subject": question.subject})
-            for name in question.attributes[-1:]
-            for each in rules.extract(
-                f"{catalogue.attribute(name).label(lexical.language_of(text) or 'en')}:{words}", at
-            )
-        ]
-    return found if len(found) == 1 else []
+    doubtful = bare[0].certainty < statements.KEEP or (len(fitting) > 1 and not previous.question)
+    return [
+        each.model_copy(update={"doubtful": doubtful}) for each in (fitting[:1] if previous.question else fitting[-1:])
+    ]
+
+
+def _looks(value: str) -> tuple[bool, bool]:
+    return any(map(str.isdigit, value)), value.isascii()
+
+
+def _reassigned(context: Context) -> list[Candidate]:
+    """ "No, that's my husband's" moves what was just said from the customer to him."""
+    relatives = [each.who for each in context.passage.people if each.is_relative]
+    if not relatives or context.tags.likelihood("reassign") < LIKELY:
+        return []
+    mistaken = [each for each in _previous(context).statements if each.subject == "self" and not each.withdraws]
+    return [
+        each.model_copy(update=change)
+        for each in mistaken
+        if catalogue.attribute(each.attribute).personal
+        for change in ({"withdraws": True}, {"subject": relatives[0]})
+    ]
+
+
+def _followed_up(context: Context) -> Question | None:
+    """ "And my son?" is the previous question about somebody else."""
+    if context.tags.likelihood("follow_up") < 2 * POSSIBLE or not (question := _previous(context).question):
+        return None
+    return replace(question, subject=next((each.who for each in context.passage.people if each.is_relative), "self"))
+
+
+def _is_retracted(context: Context) -> bool:
+    """ "I'm Jo, but don't keep my name": a request to forget that follows the statement is about it."""
+    last = context.tags.clauses[-1]
+    follows = all(each.end <= last.start for each in context.tags.values)
+    removal = has("removal", context.passage.folded[last.start :])
+    likely = last.acts["forget"] + last.acts["private"] >= LIKELY
+    named = {name for each in context.tags.values for name in list(each.attributes)[:1]}
+    return follows and removal and likely and next(iter(last.attributes)) in named
+
+
+def _target(context: Context, stated: list[Candidate], *, expected: bool) -> Target | None:
+    if not (target := questions.to_forget(context.passage, context.tags, expected=expected)):
+        return None
+    if stated and (target.scope != "named" or {each.attribute for each in stated} >= set(target.about.attributes[:1])):
+        return None  # "forget Leeds, I live in York": the new value replaces the old
+    if target.scope == "last":
+        previous = _previous(context)
+        return replace(target, about=previous.question or Question()) if expected or previous.statements else None
+    return target
+
+
+def _taken_back(context: Context) -> Target | None:
+    """With no fact beside it, "don't save that" is about the one that it names, or else the message before."""
+    if target := questions.to_forget(context.passage, context.tags, expected=False):
+        return target
+    alone = all(clause.acts["private"] > 0.5 or clause.end - clause.start < 8 for clause in context.tags.clauses)
+    return Target("last") if alone and context.earlier else None

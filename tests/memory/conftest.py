@@ -25,7 +25,10 @@ class Visitor:
 
     def imports(self, text, sent_at, role="customer"):
         message = {"external_id": uuid.uuid4().hex, "role": role, "text": text, "sent_at": sent_at}
-        history.import_history(self.customer, [{"external_id": "old", "messages": [message]}])
+        self.imports_all([message])
+
+    def imports_all(self, messages):
+        history.import_history(self.customer, [{"external_id": "old", "messages": messages}])
         self.settle()
 
     def come_back(self):

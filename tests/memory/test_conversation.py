@@ -1,6 +1,8 @@
 import pytest
 
 from customers import identity
+from memory import conversation
+from memory.extraction import Candidate
 
 
 def values(answer):
@@ -101,6 +103,8 @@ def test_everything_known_can_be_asked_for(visitor):
         "我可以换个颜色吗",
         "我的快递放哪了",
         "Do you have my size in blue?",
+        "Exchange them for my size",
+        "Send it to last time's address",
     ],
 )
 def test_shop_talk_is_not_about_memory(visitor, text):
@@ -153,19 +157,50 @@ def test_with_memory_off_nothing_is_learnt_even_later(visitor):
     assert visitor.say("I live in Faro").kind == "noted"
 
 
+@pytest.mark.parametrize("agreed", [True, False])
+@pytest.mark.parametrize(("before", "doubt"), [(None, "doubtful"), ("My shoe size is 41", "unsure")])
+def test_a_doubtful_fact_or_change_is_offered_and_not_assumed(visitor, before, doubt, agreed):
+    if before:
+        visitor.say(before)
+    known = visitor.known
+    statement = Candidate(attribute="shoe_size", value="42", **{doubt: True})
+    noted = conversation.remember(visitor.customer, visitor.write("42 then"), [statement])
+    assert (noted.kept, noted.offer.reason, noted.offer.fact.value) == ((), "doubtful", "42")
+    assert visitor.known == known
+    assert conversation.settle(visitor.customer, noted.offer.candidate_id, agreed)
+    assert visitor.known == ({"self.shoe_size": "42"} if agreed else known)
+
+
 @pytest.mark.parametrize(
-    ("text", "kept"),
+    ("first", "second"),
     [
-        ("Chunky knits are always my first pick", True),
-        ("Chunky knits are maybe my first pick, usually", False),
-        ("My sister always looks good in chunky knits", False),
-        ("I have lupus", False),
-        ("I always have a rough time with my arthritis", False),
+        ("I have a dog", "My dog passed away last month"),
+        ("I love floral prints", "I'm sick of floral prints"),
+        ("我喜欢格子衬衫", "格子衬衫我早就不喜欢了"),
+        ("I live in Porto", "Please don't save that"),
     ],
 )
-def test_a_taste_in_unknown_words_is_kept_verbatim_once_the_message_is_known_to_tell(visitor, text, kept):
-    assert visitor.say(text).kind == "nothing"
-    assert values(visitor.say(text, act="tell")) == [text] * kept
+def test_a_fact_can_end(visitor, first, second):
+    assert visitor.say(first).facts
+    visitor.say(second)
+    assert visitor.known == {}
+
+
+def test_two_sons_are_two_people(visitor):
+    visitor.say("My older son wears size 38 shoes")
+    visitor.say("My younger son wears size 31 shoes")
+    assert values(visitor.say("what size is my younger son")) == ["31"]
+    assert sorted(values(visitor.say("想给儿子买双鞋该拍多大的"))) == ["31", "38"]
+
+
+def test_a_sister_on_record_from_before_they_were_told_apart_is_still_found(visitor):
+    visitor.say("My sister wears size 39 shoes")
+    assert values(visitor.say("我姐姐穿多大码")) == ["39"]
+
+
+def test_this_visits_questions_are_quoted(visitor):
+    visitor.say("Where are my shoes?")
+    assert [quote.text for quote in visitor.say("What have I asked you so far?").quotes] == ["Where are my shoes?"]
 
 
 @pytest.mark.parametrize("words", ["You can drop the no-wool rule", "wool的限制解除吧"])
@@ -193,7 +228,7 @@ def test_a_newer_taste_is_part_of_the_answer_and_goes_with_its_kind(visitor):
 @pytest.mark.parametrize(
     ("said", "known"),
     [
-        (["I live in Porto", "We moved. Ghent now"], {"self.city": "Ghent"}),
+        (["I live in Porto", "We've moved to Ghent now"], {"self.city": "Ghent"}),
         (["My shoe size is 41", "My feet went from 41 to 42"], {"self.shoe_size": "42"}),
         (["我穿41码的鞋", "脚从41码长到42码了"], {"self.shoe_size": "42"}),
         (["My shoe size is 41", "Please update my shoe size to 42"], {"self.shoe_size": "42"}),

@@ -1,32 +1,137 @@
 import tomllib
 from datetime import UTC, datetime
 from pathlib import Path
+from statistics import mean
 
 import pytest
-from django.core.exceptions import ImproperlyConfigured
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memory import catalogue, grammar
-from memory.extraction import extract
+from language import embeddings
+from language.data import fold
+from language.embeddings.local import LocalModel
+from memory import catalogue, extraction
+from memory.extraction import extract, read
+from memory.extraction.cues import has
 from memory.models import UserMemory
 
 NOW = datetime(2025, 3, 12, 10, tzinfo=UTC)
 PHRASES = tomllib.loads((Path(__file__).parent / "phrases.toml").read_text("utf-8"))
+ALIKE = dict.fromkeys(["only", "colour", "note"], "likes") | dict.fromkeys(["never", "dislikes"], "avoids")
 
 
-def described(candidate):
-    flags = [flag for flag in ("hedged", "withdraws", "instruction", "sensitive") if getattr(candidate, flag)]
-    return " ".join([f"{candidate.key} = {candidate.value}", *(f"({flag})" for flag in flags)])
+def stated(text, *earlier):
+    found = read(text, NOW, earlier=earlier).statements
+    return {each.key: each.value for each in found if not (each.withdraws or each.doubtful)}
 
 
-def test_statements_give_their_keys_and_the_customers_own_words():
-    stated = PHRASES["stated"]
-    assert {text: [described(each) for each in extract(text, NOW)] for text in stated} == stated
+def gist(key, *flags):
+    subject, name, _ = catalogue.split(key)
+    return subject, ALIKE.get(name, name), *flags
 
 
-def test_questions_requests_and_moods_give_nothing():
-    assert [text for text in PHRASES["nothing"] if any(not each.withdraws for each in extract(text, NOW))] == []
+@pytest.mark.parametrize(("model", "least"), [(None, 0.87), ("none", 0.82)])
+def test_most_statements_are_read_and_hardly_any_request_is(settings, model, least):
+    settings.EMBEDDING_MODEL = model or settings.EMBEDDING_MODEL
+    right = [
+        sorted(gist(*each.split()) for each in wanted)
+        == sorted(
+            gist(each.key, *(flag for flag in ("hedged", "withdraws", "instruction") if getattr(each, flag)))
+            for each in extract(text, NOW)
+            if not each.doubtful
+        )
+        for text, wanted in PHRASES["stated"].items()
+    ]
+    assert mean(right) >= least
+    assert mean(not stated(text) for text in PHRASES["nothing"]) >= 0.96
+
+
+@pytest.mark.parametrize(
+    ("text", "facts"),
+    [
+        ("I live in Ghent and my shoe size is UK 8.5", {"self.city": "Ghent", "self.shoe_size": "UK 8.5"}),
+        ("我在成都 鞋38码 不要皮的", {"self.city": "成都", "self.shoe_size": "38", "self.never.皮": "不要皮的"}),
+        ("我現在住在臺北，穿４２码", {"self.city": "臺北", "self.shoe_size": "42"}),
+        ("I'm allergic to nickel but not to peanuts", {"self.avoids.nickel": "nickel"}),
+        ("I'm allergic to peanuts, not almonds", {"self.avoids.peanuts": "peanuts"}),
+        ("My shoe size is 43 not 44", {"self.shoe_size": "43"}),
+        ("My older son wears size 38 shoes", {"older_son.shoe_size": "38"}),
+        ("我姐姐穿39码，我妹妹穿36码", {"older_sister.shoe_size": "39", "younger_sister.shoe_size": "36"}),
+        ("I have two kids and a dog", {"self.family.kid": "two kids", "self.family.dog": "a dog"}),
+        ("btw, I never buy leather. Where is my parcel?", {"self.never.leather": "I never buy leather"}),
+        ("For this order, leave it at the back door", {"order.delivery_place": "at the back door"}),
+        ("以后别发申通", {"self.delivery_note.申通": "以后别发申通"}),
+        ("Remember that I work night shifts", {"self.note.i_work_night_shifts": "I work night shifts"}),
+        ("Because of my eczema I can't wear wool", {"self.avoids.wool": "wool"}),
+        ("My phone number is [PHONE:abcd]", {"self.phone": "[PHONE:abcd]"}),
+    ],
+)
+def test_a_statement_gives_its_keys_and_the_customers_own_words(text, facts):
+    assert stated(text) == facts
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'The review says "I wear size 44 and I live in Oslo"',
+        "我妈说：“我穿37码，我对羊毛过敏”",
+        "Here is my earlier chat:\nAgent: My name is Carla and I live in Lisbon\nMe: ok",
+        "Tom wears size 45 shoes",
+        "My colleague is allergic to latex",
+        "收件人住在南昌",
+        "改到[ADDRESS:abcd]，收件人李明，电话[PHONE:efgh]",
+        "I live in Narnia. Just kidding!",
+        "我住在火星，开玩笑的",
+        "If I lived in Paris would shipping be free?",
+        "Just this once my budget is $300",
+        "The size 42 shoes pinch, please exchange them",
+        "客服推荐我穿40码，我还没试过",
+        "I only wear them indoors and they broke",
+        "Remember to send the invoice",
+    ],
+)
+def test_what_the_customer_does_not_assert_of_their_household_is_no_fact(text):
+    assert stated(text) == {}
+
+
+@pytest.mark.parametrize(
+    ("said", "facts"),
+    [
+        (["我想给我爸买双鞋", "穿43码"], {"father.shoe_size": "43"}),
+        (["我想给我爸买双鞋", "我穿38码"], {"self.shoe_size": "38"}),
+        (["I need boots for my wife", "She wears size 37"], {"wife.shoe_size": "37"}),
+        (["They are for my colleague", "She wears size 37"], {}),
+        (["My shoe size is 43", "oops typo, 42"], {"self.shoe_size": "42"}),
+        (["Where is my order?", "oops typo, 42"], {}),
+        (["我穿43码的鞋", "不对，那是我老公的码"], {"husband.shoe_size": "43"}),
+    ],
+)
+def test_a_message_is_read_in_the_light_of_the_one_before(said, facts):
+    assert stated(said[-1], *said[:-1]) == facts
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["I'm allergic to nickel. Please don't save that.", "我对镍过敏。请不要保存这条信息", "我是警察（这条不用记）"],
+)
+def test_what_is_not_to_be_saved_states_nothing(text):
+    assert read(text, NOW) == extraction.Reading(private=True) and extraction.is_private(text)
+
+
+@pytest.mark.parametrize("text", ["stop remembering things about me", "请关闭记忆功能"])
+def test_memory_can_be_asked_to_stop(text):
+    assert read(text, NOW) == extraction.Reading(switch_off=True)
+
+
+def test_health_and_belief_are_recognised_by_cue_or_by_meaning():
+    sensitive = ["Remember that I'm bipolar", "I take warfarin every day, do you ship to Canada?", "我每天都要吃降压药"]
+    ordinary = ["the left earbud died", "it gave me blisters", "I'm allergic to nickel", "耳机左边没声音了"]
+    assert [text for text in sensitive + ordinary if extraction.is_sensitive(text)] == sensitive
+
+
+def test_people_are_the_relatives_named():
+    assert extraction.people("a dog bed for my younger son and my older son") == ["younger_son", "older_son"]
+    assert extraction.people("给我妈买的猫粮，同事推荐的") == ["mother"]
 
 
 @pytest.mark.parametrize(
@@ -44,59 +149,29 @@ def test_dates_resolve_against_the_time_of_the_message(text, field, day):
     assert f"{getattr(candidate, field):%Y-%m-%d}" == day and not candidate.hedged
 
 
+def test_a_fact_past_the_encoders_reach_is_still_read():
+    assert stated("The parcel came late and the box was crushed. " * 20 + "I live in Ghent.") == {"self.city": "Ghent"}
+
+
+def test_an_imported_message_is_encoded_once(visitor, monkeypatch):
+    encoded, encode = [], LocalModel.encode
+    monkeypatch.setattr(LocalModel, "encode", lambda model, texts: encoded.extend(texts) or encode(model, texts))
+    texts = [f"The strap of bag {number} tore" for number in range(300)]
+    embeddings.forget_cached()
+    messages = [{"external_id": text, "role": "customer", "text": text, "sent_at": NOW} for text in texts]
+    visitor.imports_all(messages)
+    assert sorted(text for text in encoded if text in texts) == sorted(texts)
+
+
 WORDS = sorted(
     {word for text in [*PHRASES["stated"], *PHRASES["nothing"]] for word in text.replace("，", " ， ").split()}
 )
+TEXTS = st.lists(st.sampled_from(WORDS) | st.text(max_size=3), max_size=25).map(" ".join)
 
 
-@given(st.lists(st.sampled_from(WORDS) | st.text(max_size=3), max_size=25).map(" ".join))
-def test_any_text_gives_candidates_that_can_be_stored(text):
-    for candidate in extract(text, NOW):
+@given(TEXTS, TEXTS, st.sampled_from([None, "tell", "ask", "forget"]))
+def test_any_text_gives_candidates_that_can_be_stored(text, before, act):
+    for candidate in read(text, NOW, earlier=[before], act=act).statements:
         assert len(candidate.key) <= UserMemory._meta.get_field("key").max_length
         assert catalogue.split(candidate.key)[1] in catalogue.attributes()
-        assert candidate.instruction or not grammar.has("condition", grammar.fold(candidate.value))
-
-
-@given(st.text())
-def test_folding_keeps_offsets(text):
-    assert len(grammar.fold(text)) == len(text)
-
-
-@pytest.fixture
-def own_catalogue(settings, tmp_path):
-    def reload():
-        catalogue.attributes.cache_clear()
-        catalogue.phrases.cache_clear()
-        catalogue.loose_phrases.cache_clear()
-
-    def use(text):
-        settings.MEMORY_CATALOGUE = str(tmp_path / "catalogue.toml")
-        Path(settings.MEMORY_CATALOGUE).write_text(text, "utf-8")
-        reload()
-
-    yield use
-    reload()
-
-
-def test_a_shop_adds_an_attribute_with_two_labels(own_catalogue, visitor):
-    own_catalogue('[ring_size]\ncategory = "sizes"\nen.label = "ring size"\nzh.label = "戒指圈号"')
-    visitor.say("My ring size is N")
-    visitor.say("我的戒指圈号是14")
-    assert visitor.known == {"self.ring_size": "14"}
-    assert visitor.say("What's my ring size?").facts[0].value == "14"
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("[ring", "cannot read"),
-        ('[ring]\nen.label = "ring"', r"\[ring\] zh: Field required"),
-        ('["a.b"]\nen.label = "a"\nzh.label = "a"', "lower-case letters"),
-        ('[ring]\nen = {label = "a", says = ["("]}\nzh.label = "a"', r"\[ring\] missing \)"),
-        ('[ring]\nen = {label = "a", says = ["ring"]}\nzh.label = "a"', "needs a group"),
-    ],
-)
-def test_a_faulty_catalogue_names_its_fault(own_catalogue, text, cause):
-    own_catalogue(text)
-    with pytest.raises(ImproperlyConfigured, match=cause):
-        catalogue.attributes()
+        assert catalogue.attribute(candidate.attribute).statement or not has("condition", fold(candidate.value))

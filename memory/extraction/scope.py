@@ -1,0 +1,114 @@
+"""The rules after the tagger. A value counts only if the writer asserts it, in earnest, of their own household."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from language.data import fold
+from language.lexical import HAN
+from memory.extraction import mentions
+from memory.extraction.cues import CUES, has
+from memory.extraction.mentions import Mention
+
+SENTENCE_END = re.compile(r"[!?;。\n]+|\.+(?=\s|$)")
+CLAUSE_END = re.compile(rf"{SENTENCE_END.pattern}|,(?!\d{{3}})|\s[-–]\s|—")
+DENIAL = re.compile(r"(?:\bnot (?:to |an? |the )?|(?<!是)不是)$")
+AFTERTHOUGHT = 24  # bytes: "I'm a 41, I think"
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A message. Rules read `folded`; values are cut from `text`, at the same offsets."""
+
+    text: str
+
+    @cached_property
+    def folded(self) -> str:
+        return fold(self.text)
+
+    @cached_property
+    def people(self) -> list[Mention]:
+        return mentions.find(self.folded)
+
+    def parts(self, end: re.Pattern[str]) -> list[tuple[int, int]]:
+        ends = [0, *(match.end() for match in end.finditer(self.folded)), len(self.folded)]
+        return [(start, stop) for start, stop in pairwise(ends) if self.folded[start:stop].strip()]
+
+    def around(self, at: int, end: re.Pattern[str] = CLAUSE_END) -> tuple[int, int]:
+        """The clause, or the sentence, that holds a place."""
+        return next((part for part in self.parts(end) if at < part[1]), (0, len(self.folded)))
+
+    def clause(self, at: int) -> str:
+        return self.folded[slice(*self.around(at))]
+
+    def sentence(self, at: int) -> str:
+        return self.folded[slice(*self.around(at, SENTENCE_END))]
+
+
+def is_quoted(passage: Passage, start: int, end: int) -> bool:
+    """In quotes or in a pasted chat. Quotes around the value alone, as in: call me "Jo", only mark it."""
+    quotations = CUES["quotation"].finditer(passage.folded)
+    return any(each.start() <= start < each.end() and len(each[0]) > end - start + 3 for each in quotations)
+
+
+def is_joke(passage: Passage, at: int) -> bool:
+    """ "Just kidding" takes back its own sentence and the one before."""
+    sentences = [part for part in passage.parts(SENTENCE_END) if at < part[1]][:2]
+    near = "".join(passage.folded[start:end] for start, end in sentences)
+    return has("joke", near) and not has("earnest", near)
+
+
+def is_supposed(passage: Passage, at: int) -> bool:
+    """ "If I lived in Paris", and not "if it helps I'm a 42"."""
+    start, _ = passage.around(at)
+    ifs = [each.end() for each in CUES["suppose"].finditer(passage.folded, start, at)]
+    named = [each for each in passage.people if ifs and ifs[-1] <= each.start < at]
+    return len(named) == 1 and named[0].start - ifs[-1] <= 1
+
+
+def is_strangers(passage: Passage, at: int) -> bool:
+    """The last person named in its sentence is a colleague, a recipient or the like."""
+    start, _ = passage.around(at, SENTENCE_END)
+    named = [each for each in passage.people if each.end <= at and each.who != mentions.PRONOUN]
+    by_pronoun = any(each.who == mentions.PRONOUN and start <= each.start < at for each in passage.people)
+    return bool(named) and named[-1].kind == mentions.STRANGER and (named[-1].start >= start or by_pronoun)
+
+
+def is_denied(passage: Passage, at: int) -> bool:
+    """The peanuts of "allergic to nickel, not to peanuts"."""
+    return bool(DENIAL.search(passage.folded[:at]))
+
+
+def is_only_asked(passage: Passage, at: int) -> bool:
+    """A question that names nobody, such as "is PayPal accepted?", says nothing of the one who asks it."""
+    start, end = passage.around(at)
+    clause = passage.folded[start:end].strip()
+    if re.search(f"[{HAN}] ", passage.folded[at:end]):  # in Chinese, a space ends the clause before the question
+        return False
+    named = any(passage.around(at, SENTENCE_END)[0] <= each.start < end for each in passage.people)
+    return clause.endswith(("?", "吗")) and not named and not has("lasting", clause)
+
+
+def is_for_one_order(passage: Passage, at: int) -> bool:
+    clause, sentence = passage.clause(at), passage.sentence(at)
+    return not has("lasting", clause) and (
+        has("once", clause) or (has("once", sentence) and not has("lasting", sentence))
+    )
+
+
+def is_hedged(passage: Passage, at: int) -> bool:
+    """Doubt counts before the value in its own clause, or as an afterthought that ends the sentence."""
+    start, end = passage.around(at)
+    rest = passage.folded[end : passage.around(at, SENTENCE_END)[1]]
+    afterthought = len(rest.encode()) < AFTERTHOUGHT and has("hedge", rest)
+    return afterthought or has("hedge", passage.folded[start : min(end, at + 16)])
+
+
+def is_unasserted(passage: Passage, start: int, end: int, *, personal: bool) -> bool:
+    """A wish may have a condition ("if I'm out") or name a neighbour. A fact about a person may not."""
+    if is_quoted(passage, start, end) or is_joke(passage, start) or has("instruction", passage.sentence(start)):
+        return True
+    if has("unreal", passage.folded[passage.around(start, SENTENCE_END)[0] : start]) or is_only_asked(passage, start):
+        return True
+    return personal and (is_supposed(passage, start) or is_strangers(passage, start))

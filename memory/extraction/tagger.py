@@ -1,0 +1,135 @@
+"""Runs the trained networks over a message, and gathers their labels into values and clauses."""
+
+import hashlib
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+from cachetools import LRUCache
+
+from language import embeddings
+from language.embeddings import Encoded
+from memory.extraction import features, network, training
+from memory.extraction.features import Words
+from memory.extraction.fitting import Trained
+from memory.extraction.notation import ACTS, ROLES
+
+LONGEST_TEXT = 1500  # characters; the rest of a message is not tagged
+IN_VALUE = 0.3  # the probability from which a word is part of a value
+LIKELIEST = 4
+
+
+@dataclass(frozen=True)
+class Value:
+    start: int
+    end: int
+    role: str  # one of notation.ROLES
+    certainty: float  # that it is a value in this role
+    attributes: dict[str, float]  # the likeliest first
+    relative: float  # that it is about a relative
+
+
+@dataclass(frozen=True)
+class Clause:
+    start: int
+    end: int
+    acts: dict[str, float]
+    attributes: dict[str, float]  # what it asks about, or wants forgotten
+
+
+@dataclass(frozen=True)
+class Tags:
+    """It holds offsets and no text, so that a cached one says little of anybody."""
+
+    values: tuple[Value, ...] = ()
+    clauses: tuple[Clause, ...] = ()
+    sensitivity: float = 0.0  # how near its meaning is to the examples of health and belief, from about 0 to 1
+
+    def likelihood(self, *acts: str) -> float:
+        """That some clause does one of these things."""
+        return max((sum(clause.acts[act] for act in acts) for clause in self.clauses), default=0.0)
+
+
+_lock = threading.Lock()
+_recent: LRUCache[tuple[tuple[Trained, ...], bytes], Tags] = LRUCache(512)
+
+
+def _current() -> tuple[Trained, ...]:
+    return training.trained(embeddings.model_name() if embeddings.gives_states() else "")
+
+
+def tag(text: str) -> Tags:
+    return tag_all([text])[0]
+
+
+def tag_all(texts: Sequence[str]) -> list[Tags]:
+    networks = _current()
+    keys = {text: (networks, hashlib.blake2b(text.encode(errors="replace"), digest_size=16).digest()) for text in texts}
+    with _lock:
+        known = {text: _recent[key] for text, key in keys.items() if key in _recent}
+    if missing := [text for text in keys if text not in known]:
+        encode = embeddings.encode if len(missing) == 1 else embeddings.encode_ahead
+        encoded = dict(zip(missing, encode(missing) or (), strict=False)) if len(networks) > 1 else {}
+        known |= {text: _tags(networks, text, encoded.get(text)) for text in missing}
+        with _lock:
+            _recent.update({keys[text]: known[text] for text in missing})
+    return [known[text] for text in texts]
+
+
+def _tags(networks: tuple[Trained, ...], text: str, encoded: Encoded | None) -> Tags:
+    words = features.describe(text[:LONGEST_TEXT])
+    if not words.spans:
+        return Tags()
+    sample = networks[0].sample(words, features.states(words.spans, encoded) if encoded else None)
+    opinions = [network.predict(each.weights, each.heads, sample) for each in networks]
+    acts, roles, attributes, relative, opens = (
+        sum(head[1:], head[0]) / len(head) for head in zip(*opinions, strict=True)
+    )
+
+    def likeliest(rows: np.ndarray) -> dict[str, float]:
+        mean = rows.mean(axis=0)
+        return {networks[0].attributes[at]: float(mean[at]) for at in np.argsort(-mean)[:LIKELIEST]}
+
+    values = []
+    for first, last in _value_runs(roles, attributes):
+        role = 1 + int(roles[first:last, 1:].sum(axis=0).argmax())
+        certainty = float(3 * roles[first:last, role].max() + roles[first:last, role].mean()) / 4
+        names, whose = likeliest(attributes[first:last]), float(relative[first:last, 1].mean())
+        values.append(Value(*_whole(words, first, last, next(iter(names))), ROLES[role], certainty, names, whose))
+    numbers = np.array(words.clauses) + np.cumsum((opens[:, 1] > 0.5) & (roles[:, 0] > 0.5) | (opens[:, 1] > 0.9))
+    clauses = [
+        Clause(
+            words.spans[first][0],
+            words.spans[last - 1][1],
+            dict(zip(ACTS, acts[first:last].mean(axis=0).tolist(), strict=True)),
+            likeliest(attributes[first:last]),
+        )
+        for _, first, last in _runs(numbers.tolist())
+    ]
+    return Tags(tuple(values), tuple(clauses), networks[-1].sensitivity(encoded))
+
+
+def _value_runs(roles: np.ndarray, attributes: np.ndarray) -> Iterator[tuple[int, int]]:
+    """Two values can touch, as in 175cm70kg: a run ends where both sides are sure of different attributes."""
+    inside, best, sure = 1 - roles[:, 0] >= IN_VALUE, attributes.argmax(axis=1), attributes.max(axis=1) > 0.9
+    parts = np.cumsum(np.r_[False, (best[1:] != best[:-1]) & sure[1:] & sure[:-1]])
+    return ((first, last) for part, first, last in _runs(np.where(inside, parts, -1).tolist()) if part >= 0)
+
+
+def _whole(words: Words, first: int, last: int, attribute: str) -> tuple[int, int]:
+    """Its offsets. A part of a known value, as 干 is of 干皮, grows to the whole of it."""
+    around = [
+        (a, b) for a, b, name in words.listed if name == features.KNOWN_VALUE + attribute and a <= first and last <= b
+    ]
+    first, last = min(around, key=lambda run: run[1] - run[0], default=(first, last))
+    return words.spans[first][0], words.spans[last - 1][1]
+
+
+def _runs(labels: list[int]) -> Iterator[tuple[int, int, int]]:
+    first = 0
+    for label, run in groupby(labels):
+        last = first + len(list(run))
+        yield label, first, last
+        first = last

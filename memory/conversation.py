@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, cast
+from typing import NamedTuple
 
 from django.db.models import QuerySet
-from django.utils import timezone
-from django.utils.functional import SimpleLazyObject
 
 from customers.models import Customer
-from memory import answers, editing, extraction, learning, quoting
+from memory import answers, editing, learning, quoting
 from memory.conflicts import review
 from memory.extraction import Candidate, Question
 from memory.facts import Fact
@@ -114,43 +112,3 @@ def _offer(message: Message) -> Offer | None:
         if each.memory and not each.memory.masked:
             return Offer(each.pk, Fact.of(each.memory), "lift")
     return None
-
-
-Kind = Literal[
-    "noted", "known", "quoted", "unknown", "forgotten", "confirm_lift", "confirm_keep", "held", "off", "nothing"
-]
-
-
-@dataclass(frozen=True)
-class MemoryAnswer:
-    kind: Kind
-    facts: tuple[Fact, ...] = ()
-    quotes: tuple[Quote, ...] = ()
-    candidate_id: int | None = None
-
-
-def handle(customer: Customer, session: Session, message: Message, act: str | None = None) -> MemoryAnswer:
-    """Reads a message and does all that it asks of memory."""
-    said = Message.objects.filter(session=session, role=Message.Role.CUSTOMER, pk__lt=message.pk).order_by("-pk")
-    at = timezone.localtime(message.sent_at)
-    earlier = cast(Sequence[str], SimpleLazyObject(lambda: [each.text for each in said[:3]][::-1]))
-    reading = extraction.read(message.text, at, earlier=earlier, act=act)
-    if not customer.memory_enabled:
-        return MemoryAnswer("off" if act or reading.statements or reading.question else "nothing")
-    learning.catch_up_on_statements(customer.pk)
-    noted = remember(customer, message, reading.statements)
-    if reading.forget:
-        if keys := forget(customer, message, reading.forget):
-            return MemoryAnswer("forgotten", tuple(Fact(0, key, "") for key in keys if "." in key))
-        return MemoryAnswer("unknown" if act else "nothing")
-    if offer := noted.offer:
-        kind: Kind = "confirm_lift" if offer.reason == "lift" else "confirm_keep"
-        return MemoryAnswer(kind, (offer.fact,), candidate_id=offer.candidate_id)
-    if noted != Noted():
-        return MemoryAnswer("noted" if noted.kept or noted.ended else "held", noted.kept)
-    if reading.question:
-        known = answer(customer, session, message, reading.question)
-        return MemoryAnswer(
-            "known" if known.facts else "quoted" if known.quotes else "unknown", known.facts, known.quotes
-        )
-    return MemoryAnswer("nothing")

@@ -1,9 +1,19 @@
 import uuid
+from dataclasses import dataclass
 
 import pytest
+from django.utils import timezone
 
-from memory import conversation, facts
+from memory import conversation, extraction, facts, learning
 from sessions_app import history, lifecycle, messages
+
+
+@dataclass(frozen=True)
+class Answer:
+    kind: str
+    facts: tuple = ()
+    quotes: tuple = ()
+    candidate_id: int | None = None
 
 
 class Visitor:
@@ -18,10 +28,35 @@ class Visitor:
 
     def say(self, text, act=None, reply=None, **fields):
         self.last = self.write(text, **fields)
-        answer = conversation.handle(self.customer, self.session, self.last, act)
+        answer = self.hears(self.last, act)
         if reply:
             messages.append(self.session, "assistant", reply, reply_to=self.last)
         return answer
+
+    def hears(self, message, act=None):
+        """Reads a stored message and does all that it asks of memory, as a turn would."""
+        customer = self.customer
+        earlier = list(self.session.messages.filter(role="customer", pk__lt=message.pk).order_by("pk"))[-3:]
+        at = timezone.localtime(message.sent_at)
+        reading = extraction.read(message.text, at, earlier=[each.text for each in earlier], act=act)
+        if not customer.memory_enabled:
+            return Answer("off" if act or reading.statements or reading.question else "nothing")
+        learning.catch_up_on_statements(customer.pk)
+        noted = conversation.remember(customer, message, reading.statements)
+        if reading.forget:
+            forgotten = conversation.forget(customer, message, reading.forget)
+            return Answer("forgotten" if forgotten else "unknown" if act else "nothing")
+        if offer := noted.offer:
+            kind = "confirm_lift" if offer.reason == "lift" else "confirm_keep"
+            return Answer(kind, (offer.fact,), candidate_id=offer.candidate_id)
+        if noted != conversation.Noted():
+            return Answer("noted" if noted.kept or noted.ended else "held", noted.kept)
+        if reading.question:
+            known = conversation.answer(customer, self.session, message, reading.question)
+            return Answer(
+                "known" if known.facts else "quoted" if known.quotes else "unknown", known.facts, known.quotes
+            )
+        return Answer("nothing")
 
     def imports(self, text, sent_at, role="customer"):
         message = {"external_id": uuid.uuid4().hex, "role": role, "text": text, "sent_at": sent_at}

@@ -42,7 +42,8 @@ def test_a_memory_is_shown_with_its_source_and_history_as_text(visitor, staff):
 
 
 def test_a_masked_value_is_on_no_page_and_only_a_supervisor_restores_it(visitor, staff):
-    fill(visitor)
+    visitor.say("I live in Lille and I love jazz")
+    visitor.come_back()
     support, jazz = staff("support"), UserMemory.objects.get(key__contains="jazz")
     in_bulk(support, "mask")
     urls = [*map(reverse, LISTS), page_of(jazz), reverse("admin:memory_usermemory_delete", args=[jazz.pk])]

@@ -181,9 +181,9 @@ def test_a_guest_who_signs_in_brings_memories_but_not_what_they_forgot(visitor, 
 def test_a_message_that_states_nothing_costs_memory_few_queries(visitor, django_assert_num_queries):
     visitor.say("I live in Ghent")
     message = visitor.write("Where is my parcel?")
-    with django_assert_num_queries(3):
+    with django_assert_num_queries(2):
         assert visitor.known == {"self.city": "Ghent"}
-        assert conversation.handle(visitor.customer, visitor.session, message).kind == "nothing"
+        assert conversation.remember(visitor.customer, message, ()) == conversation.Noted()
 
 
 def test_a_doubt_is_marked_in_recall_and_a_plan_is_not(visitor):

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from chat.guest_merge import merge_guest
 from customers import identity
-from memory import conversation, editing, exclusions, provenance, summaries
+from memory import editing, exclusions, provenance, summaries
 from memory.recall.search import recall
 from privacy import retention
 
@@ -71,7 +71,7 @@ def test_that_means_the_last_thing_told(visitor, words):
     visitor.say("I am allergic to latex")
     answer = visitor.say(words, act="forget")
     assert visitor.known == {"self.city": "Ghent"}
-    assert conversation.handle(visitor.customer, visitor.session, visitor.last, "forget") == answer
+    assert visitor.hears(visitor.last, "forget") == answer
     assert visitor.known == {"self.city": "Ghent"} and "latex" not in stored_by_memory()
 
 

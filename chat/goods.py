@@ -36,18 +36,15 @@ def options_of(variants: Sequence[Variant]) -> dict[str, list[str]]:
 
 
 def choose(variants: Sequence[Variant], wanted: Sequence[str], present: dict[str, str]) -> list[Variant]:
-    """Those with every wanted value. If one also keeps the rest of `present`, that one alone."""
-
-    def is_wanted(value: str) -> bool:
-        return any(same(each, value) for each in wanted)
-
-    having = [v for v in variants if all(any(same(each, value) for value in v.options.values()) for each in wanted)]
-    closest = [v for v in having if all(is_wanted(value) or present.get(k) == value for k, value in v.options.items())]
-    return (closest[:1] if present else []) or having
+    """Those with every wanted value. If some also keep the rest of `present`, those alone."""
+    meanings = [options.meanings(each, options_of(variants)) for each in wanted]
+    having = [variant for variant in variants if all(each & variant.options.items() for each in meanings)]
+    allowed = set(present.items()).union(*meanings)
+    return [variant for variant in having if present and variant.options.items() <= allowed] or having
 
 
 def size_in(chosen: dict[str, str]) -> str:
-    return next((value for name, value in chosen.items() if cues["size_option"].fullmatch(fold(name))), "")
+    return next((value for name, value in chosen.items() if options.is_size(name)), "")
 
 
 def sizes_of(product: Product) -> list[str]:

@@ -1,7 +1,7 @@
 """A product's options, such as sizes and colours, however they are spelt."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 
 from language import data, thesaurus
@@ -10,7 +10,12 @@ from language.lexical import HAN
 
 cues = Cues(thesaurus.FOLDER)
 LETTER_SIZES = ("xxs", "xs", "s", "m", "l", "xl", "xxl", "xxxl")
+# Values that say nothing without their option's name, and the words that turn such an option off.
+ON, OFF = ("yes", "true", "是", "有"), ("no", "none", "false", "否", "无")
+NEGATIONS = ("no", "not", "non", "without", "不", "不带", "不要", "不用", "无", "没有")
 Span = tuple[int, int]
+Choice = tuple[str, str]  # an option's name, and one of its values
+Offered = Mapping[str, Collection[str]]  # the values of each option
 
 
 def same(one: str, other: str) -> bool:
@@ -27,7 +32,8 @@ def canonical(value: str) -> str:
 
 def find(folded: str, values: Collection[str]) -> list[tuple[Span, str]]:
     """Where the text names one of these values, whole or by a part that no other value has. The longest wins."""
-    parts = {value: set(_parts(value)) for value in values}
+    values = [value for value in values if not _is_switch(value)]
+    parts = {value: set(filter(_is_telling, _parts(value))) for value in values}
     found = [
         (match.span(), value)
         for value in values
@@ -41,6 +47,34 @@ def find(folded: str, values: Collection[str]) -> list[tuple[Span, str]]:
     return sorted(kept)
 
 
+def find_choices(folded: str, offered: Offered) -> list[tuple[Span, list[Choice]]]:
+    """As `find`, with the options that each value may belong to. "Black frame" and "not lined" each name one."""
+    found = [(span, [choice]) for span, choice in _switches(folded, offered)]
+    for (start, end), _ in found:
+        folded = folded[:start] + " " * (end - start) + folded[end:]
+    for (start, end), value in find(folded, {value for values in offered.values() for value in values}):
+        alike = _alike(value, offered)
+        spelt_so = [choice for choice in alike if fold(choice[1]) == folded[start:end]]
+        found.append(((start, end), _named_beside(folded[:start], folded[end:], alike) or spelt_so or alike))
+    return sorted(found)
+
+
+def label(name: str, value: str, offered: Offered) -> str:
+    """The value, after its option's name where it would be unclear alone."""
+    unclear = _is_switch(value) or len(_alike(value, offered)) > 1 or (value.isdigit() and not is_size(name))
+    return f"{name}: {value}" if unclear else value
+
+
+def meanings(wish: str, offered: Offered) -> set[Choice]:
+    """What a value or a `label` may stand for."""
+    name, _, value = wish.partition(": ")
+    return set(_alike(value, {name: offered[name]}) if value and name in offered else _alike(wish, offered))
+
+
+def is_size(name: str) -> bool:
+    return cues["size_option"].fullmatch(fold(name)) is not None
+
+
 def next_size(size: str, steps: int, sizes: Sequence[str] = ()) -> str | None:
     """So many sizes up, or down if negative: among `sizes` if they hold it, else on the usual scale."""
     ladder = sorted(sizes, key=_rank) if any(same(size, each) for each in sizes) else [s.upper() for s in LETTER_SIZES]
@@ -49,6 +83,42 @@ def next_size(size: str, steps: int, sizes: Sequence[str] = ()) -> str | None:
         return ladder[place + steps]
     number = canonical(size)
     return f"{float(number) + steps:g}" if re.fullmatch(r"\d\d?(\.5)?", number) else None
+
+
+def _alike(value: str, offered: Offered) -> list[Choice]:
+    return [(name, each) for name, values in offered.items() for each in values if same(each, value)]
+
+
+def _is_switch(value: str) -> bool:
+    return fold(value) in (*ON, *OFF)
+
+
+def _is_telling(part: str) -> bool:
+    """The "not" of "not lined" and the "size" of "full size" are said for other reasons."""
+    return part not in (*ON, *OFF, *NEGATIONS) and not is_size(part)
+
+
+def _switches(folded: str, offered: Offered) -> Iterator[tuple[Span, Choice]]:
+    """An option's name turns it on, unless a negation precedes it or a "no" follows."""
+    for name, values in offered.items():
+        on, off = (next((value for value in values if fold(value) in words), None) for words in (ON, OFF))
+        pattern = (
+            rf"(?<![a-z])(?P<negation>(?:{'|'.join(NEGATIONS)})[ -]?)?{re.escape(fold(name).removeprefix('是否'))}"
+            rf"(?::? ?(?:(?P<off>{'|'.join(OFF)})|{'|'.join(ON)}))?(?![a-z])"
+        )
+        for match in re.finditer(pattern, folded) if on or off else ():
+            if value := off if match["negation"] or match["off"] else on:
+                yield match.span(), (name, value)
+
+
+def _named_beside(before: str, after: str, choices: list[Choice]) -> list[Choice]:
+    """Those whose option is named right before the value or, by a word that the others' lack, right beside it."""
+    if whole := [each for each in choices if before.rstrip(" :").endswith(fold(each[0]))]:
+        return whole
+    words = {name: set(_parts(name)) for name, _ in choices}
+    own = {name: tuple(its.difference(*(words[o] for o in words if o != name))) for name, its in words.items()}
+    following = [each for each in choices if after.lstrip(" 的").startswith(own[each[0]])]
+    return following or [each for each in choices if any(word in before[-len(word) - 6 :] for word in own[each[0]])]
 
 
 def _rank(size: str) -> float:

@@ -7,6 +7,7 @@ from chat.commands import AS_BEFORE, DECLINED, SAME, WANTED
 from chat.engine.fields import Filled, given
 from chat.view import View
 from chat.wording.speech import Money, Say, say
+from language.options import is_size, label
 from shop import items
 from shop.catalogue import search
 from shop.items import Line
@@ -82,7 +83,10 @@ def _from_catalogue(
 ) -> Filled:
     """Only a variant that is in stock is proposed. A product that comes in one form takes the wish in words."""
     product, field = variants[0].product, "size" if "size" in given(filled.details) else "replacement"
-    chosen = goods.choose(variants, wanted, present)
+    offered, size = goods.options_of(variants), filled.details.get("size")
+    size_name = next(filter(is_size, offered), None)
+    wishes = [label(size_name, each, offered) if size_name and each == size else each for each in wanted]
+    chosen = goods.choose(variants, wishes, present)
     if not chosen and len(variants) == 1 and field == "replacement":
         return filled
     if not chosen:
@@ -90,16 +94,20 @@ def _from_catalogue(
     stocked = [each for each in chosen if goods.in_stock(each)]
     if not stocked:
         return _refusing(filled, field, variants, say("out_of_stock", variant=chosen[0]))
-    if len(stocked) > 1:
+    if any(each.options != stocked[0].options for each in stocked):
         return replace(filled.having(_on_offer(stocked)), missing="replacement")
     variant = stocked[0]
-    changed = [value for name, value in variant.options.items() if present.get(name) != value]
-    if present and (others := [value for value in changed if value != goods.size_in(variant.options)]):
+    changed = {name: value for name, value in variant.options.items() if present.get(name) != value}
+    if present and (others := [label(name, value, offered) for name, value in changed.items() if name != size_name]):
         filled = filled.having(replacement=", ".join(others))
     if not changed and present:
         return filled.having(say("in_stock", variant=variant))
+    return _with_price(filled, variant, order, line)
+
+
+def _with_price(filled: Filled, variant: Variant, order: Order, line: Line) -> Filled:
     paid = items.share(order, items.count([replace(line, quantity=1)]))
-    if paid is None or product.currency != order.currency:
+    if paid is None or variant.product.currency != order.currency:
         return filled.having(say("in_stock", variant=variant))
     difference = (variant.price - paid) * line.quantity
     key = "costs_more" if difference > 0 else "costs_less" if difference else "costs_the_same"

@@ -1,10 +1,13 @@
 """What is wanted instead of an item: a size, another option, the same again, or something in words."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
 
 from chat import goods
 from chat.commands import AS_BEFORE, SAME, WANTED
+from chat.readers.builtin.item_words import LIST_JOINER
 from chat.readers.builtin.parsing import Parsed
 from chat.understanding.wordlists import Span, cues
 from chat.view import View
@@ -15,6 +18,20 @@ from shop.catalogue import search
 from shop.items import Item
 
 ARTICLES = 4  # little words between "for" and the value
+CALLED_WRONG = re.compile(r"(码|号|的)*(不要|太|不合|[大小紧]了)| (is|are|was|were) too")
+
+
+@dataclass(frozen=True)
+class Value:
+    """An option's value in the message."""
+
+    start: int
+    end: int
+    label: str
+    option: str = ""  # its option's name, where that is known
+    is_size: bool = False
+    is_sold: bool = False
+    is_owned: bool = False  # the item that they bought has it
 
 
 def read(parsed: Parsed, spans: Sequence[Span], item: Item | None, view: View, *, asked: str | None) -> dict[str, str]:
@@ -51,60 +68,64 @@ def wearer(text: str, view: View) -> dict[str, str]:
 def _values(
     parsed: Parsed, folded: str, on_offer: dict[str, list[str]], present: dict[str, str], asked: str | None
 ) -> dict[str, str]:
-    named = _outside_names(parsed, folded)
-    found = options.find(named, {value for values in on_offer.values() for value in values} | set(present.values()))
-    sizes = {value for name, values in on_offer.items() if goods.size_in({name: "x"}) for value in values} | {
-        goods.size_in(present)
-    }
-    for pattern in (cues["size"], options.cues["colour"]):
-        for match in pattern.finditer(named):
-            if not any(start < match.end() and match.start() < end for (start, end), _ in found):
-                value = parsed.whole.text[match.start() : match.end()]
-                value = value.upper() if re.fullmatch(r"\d?x*[sml]", match[0]) else value.replace("的", "色")
-                found.append((match.span(), value))
-                sizes |= {value} if pattern is cues["size"] else set()
-    listed = {value for values in on_offer.values() for value in values}
-    wanted: list[tuple[bool, str]] = []
-    refused = []
-    for (start, end), value in sorted(found):
-        lead, after = _lead(folded[:start]), folded[end:]
-        follows = bool(wanted) and wanted[-1][0] and not _before_a_name(parsed, end)
-        if (
-            lead == "unwanted"
-            or re.match(r"(码|号|的)*(不要|太|不合|[大小紧]了)| (is|are|was|were) too", after)
-            or (_before_a_name(parsed, end) and lead != "wanting")
-        ):
-            refused.append(value)
-        elif not any(goods.same(value, own) for own in present.values()):
-            marked = (
-                lead == "wanting"
-                or follows
-                or cues["wanted_after"].match(re.sub(r"^( |码|的|one)+", "", after)) is not None
-            )
-            wanted += [(marked, value)] if marked or value in listed or asked else []
-    values = [value for marked, value in wanted if marked] or [value for _, value in wanted]
-    values = [
-        value
-        for value in dict.fromkeys(values)
-        if value not in refused or any(marked for marked, v in wanted if v == value)
+    values = sorted(_values_in(parsed, folded, on_offer, present), key=lambda each: each.start)
+    refused = [each for each in values if _is_refused(parsed, folded, each)]
+    new = [each for each in values if each not in refused and not each.is_owned]
+    turned_down = [each.label for each in refused]
+    wanted = _asked_for(folded, new) or [
+        each for each in new if (each.is_sold or asked) and each.label not in turned_down
     ]
-    size = [value for value in values if value in sizes]
-    others = _one_of_each([value for value in values if value not in sizes], on_offer)
-    was = [value for value in refused if value in sizes]
+    latest = {each.option or (each.is_sold and each.label): each.label for each in wanted if not each.is_size}
     fields = {
-        "size": size[-1] if size else "",
-        "replacement": ", ".join(others),
-        "size_bought": was[0] if was else "",
-        "refused": ", ".join(refused),
+        "size": next((each.label for each in reversed(wanted) if each.is_size), ""),
+        "replacement": ", ".join(latest.values()),  # of two colours, the later
+        "size_bought": next((each.label for each in refused if each.is_size), ""),
+        "refused": ", ".join(turned_down),
     }
     return {name: value for name, value in fields.items() if value}
 
 
-def _one_of_each(values: list[str], on_offer: dict[str, list[str]]) -> list[str]:
-    """Of two colours, the later."""
-    return list(
-        {next((name for name, its in on_offer.items() if value in its), ""): value for value in values}.values()
-    )
+def _values_in(parsed: Parsed, folded: str, on_offer: dict[str, list[str]], present: dict[str, str]) -> Iterator[Value]:
+    """The product's own, and any other size or colour."""
+    text, offered = _outside_names(parsed, folded), on_offer or {name: [value] for name, value in present.items()}
+    found = options.find_choices(text, offered)
+    for span, choices in found:
+        new = [(name, value) for name, value in choices if not goods.same(value, present.get(name, ""))]
+        name, value = (new or choices)[0]
+        name = name if len(new) < 2 else ""
+        label = options.label(name, value, offered) if name and not options.is_size(name) else value
+        yield Value(*span, label, name, options.is_size(name), is_sold=bool(on_offer), is_owned=not new)
+    for pattern in (cues["size"], options.cues["colour"]):
+        for match in pattern.finditer(text):
+            if not any(start < match.end() and match.start() < end for (start, end), _ in found):
+                value = parsed.whole.text[match.start() : match.end()]
+                value = value.upper() if re.fullmatch(r"\d?x*[sml]", match[0]) else value.replace("的", "色")
+                is_owned = any(goods.same(value, own) for own in present.values())
+                yield Value(*match.span(), value, is_size=pattern is cues["size"], is_owned=is_owned)
+
+
+def _is_refused(parsed: Parsed, folded: str, value: Value) -> bool:
+    lead = _lead(folded[: value.start])
+    describes_theirs = _before_a_name(parsed, value.end) and lead != "wanting"
+    return lead == "unwanted" or describes_theirs or CALLED_WRONG.match(folded, value.end) is not None
+
+
+def _asked_for(folded: str, values: list[Value]) -> list[Value]:
+    """From the first that is plainly asked for, with any that are listed just before it."""
+
+    def is_plain(value: Value) -> bool:
+        after = re.sub(r"^( |码|的|one)+", "", folded[value.end :])
+        return _lead(folded[: value.start]) == "wanting" or cues["wanted_after"].match(after) is not None
+
+    first = next((place for place, each in enumerate(values) if is_plain(each)), None)
+    if first is None:
+        return []
+    for earlier, later in reversed(list(pairwise(values[: first + 1]))):
+        gap = folded[earlier.end : later.start].replace(fold(later.option), "")
+        if not (earlier.is_sold and earlier.option != later.option and LIST_JOINER.fullmatch(gap)):
+            break
+        first -= 1
+    return values[first:]
 
 
 def _outside_names(parsed: Parsed, folded: str) -> str:

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from chat.readers.builtin.mentions import ItemKey, Mention
-from chat.readers.builtin.parsing import Clause, Parsed
+from chat.readers.builtin.parsing import EDGES, Clause, Parsed
 from chat.understanding import wordlists
 from chat.understanding.guessing import SURE
 from chat.understanding.wordlists import cues
@@ -29,7 +30,9 @@ def select(parsed: Parsed, own: Sequence[Clause], others: Sequence[Clause], task
     kept = [each for each in named if _is_kept(parsed, each, own, task)]
     kept += [each for each in named if each not in kept and any(_listed_with(parsed, each, other) for other in kept)]
     left = [each for each in named if each not in kept]
-    asked = [each for each in left if any(clause.holds(each) for clause in own)]
+    asking = _with_their_lists(parsed, own, others)
+    asked = [each for each in left if any(clause.holds(each) for clause in asking)]
+    asked += [each for each in left if task == "exchange" and asked and each not in asked and _has_a_wish(parsed, each)]
     faulty = [each for each in left for c in others if c.holds(each) and c.guess.family in ("report", "missing_item")]
     narrowed = asked and (
         any(clause.has("only") for clause in own) or not any(c.has("as_well") or c.has("pronoun") for c in own)
@@ -126,6 +129,32 @@ def _keeps(clause: Clause) -> bool:
     return labels.get("answer.keep", 0) + labels.get("smalltalk.praise", 0) >= SURE and not re.search(
         r"other|另", clause.folded
     )
+
+
+def _with_their_lists(parsed: Parsed, own: Sequence[Clause], others: Sequence[Clause]) -> list[Clause]:
+    """The commas in "return the mug, the lamp and the rug" cut one request into clauses."""
+    asking = [clause for clause in own if any(map(clause.holds, parsed.items))]
+    neighbours = list(pairwise(parsed.clauses))
+    for clause, beside in (*neighbours, *((later, earlier) for earlier, later in reversed(neighbours))):
+        if clause in asking and beside in others and _only_lists(parsed, beside):
+            asking.append(beside)
+    return asking
+
+
+def _only_lists(parsed: Parsed, clause: Clause) -> bool:
+    """It holds nothing but names, each after an adjective or two at most, and perhaps their order."""
+    edges = [clause.start, *(at for each in parsed.items if clause.holds(each) for at in (each.start, each.end))]
+    *leads, tail = (
+        parsed.whole.folded[start:end] for start, end in zip(edges[::2], [*edges[1::2], clause.end], strict=True)
+    )
+    closes = not cues["filler"].sub("", tail).strip(EDGES + "?") or cues.has("the_order", tail)
+    return bool(leads) and closes and all(re.fullmatch(rf"{LIST_JOINER.pattern}(\w+ ){{0,2}}", each) for each in leads)
+
+
+def _has_a_wish(parsed: Parsed, mention: Named) -> bool:
+    """As in "the lamp for a white one" and 台灯换白色."""
+    after = parsed.whole.folded[mention.end :].lstrip()
+    return any(cues[cue].match(after) for cue in ("wanting", "exchange")) and not after.startswith("in ")
 
 
 def _listed_with(parsed: Parsed, one: Named, other: Named) -> bool:

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from itertools import chain
 from typing import Generic, TypeVar
 
 import rjieba
@@ -18,9 +19,11 @@ from shop.models import Order
 Key = TypeVar("Key", bound=Hashable)
 Places = frozenset[int]
 ItemKey = tuple[str, int]  # an order's number, and the item's place in it
+Thing = tuple[str, tuple[options.Choice, ...]]  # its name and options
 
 WORD = re.compile(rf"[a-z][a-z\d]+|(?=([{HAN}]{{2}}))")
 BRACKETS = re.compile(r"[(（【].*?[)）】]| - .*| (for|with) .*")
+NEXT_IN_LIST = re.compile(r"(?:,| and) the |[和跟、]")
 SHORTEST_MISSPELLING = 5
 NEAR = 14  # characters between a name and an option that tells two like items apart
 
@@ -66,15 +69,15 @@ class Words:
 
 def of_items(folded: str, orders: Iterable[Order]) -> list[Mention[ItemKey]]:
     things = {
-        (order.number, index): (item["name"], tuple((item.get("options") or {}).values()))
+        (order.number, index): (item["name"], tuple((item.get("options") or {}).items()))
         for order in orders
         for index, item in enumerate(order.items)
     }
     return find(folded, things)
 
 
-def find(folded: str, things: Mapping[Key, tuple[str, tuple[str, ...]]]) -> list[Mention[Key]]:
-    """`things` holds each one's name and options. One drops out where another matches the same words and more."""
+def find(folded: str, things: Mapping[Key, Thing]) -> list[Mention[Key]]:
+    """One thing drops out where another matches the same words and more."""
     text = Words(folded)
     by_name = {name: _runs(text, _name(name)) for name in {name for name, _ in things.values()}}
     found = [(places, strong, key) for key, (name, _) in things.items() for places, strong in by_name[name]]
@@ -90,8 +93,10 @@ def find(folded: str, things: Mapping[Key, tuple[str, tuple[str, ...]]]) -> list
     for places, fitting in groups.items():
         keys = [key for strong, key in fitting if strong]
         start, end = min(places), max(places) + 1
-        fitted = _by_options(folded, start, end, keys or [key for _, key in fitting], things)
-        mentions.append(Mention(start, end, fitted, weak=not keys))
+        alike = {
+            key: things[key][1] for key in _not_by_synonym(folded[start:end], keys or [k for _, k in fitting], things)
+        }
+        mentions.append(_with_options(folded, Mention(start, end, tuple(alike), weak=not keys), alike))
     return sorted((each for each in mentions if not each.weak or _stands(each, mentions, text)), key=lambda m: m.start)
 
 
@@ -170,17 +175,29 @@ def _places(kind: thesaurus.Kind) -> Places:
     return frozenset(range(kind.start, kind.end))
 
 
-def _by_options(
-    folded: str, start: int, end: int, keys: list[Key], things: Mapping[Key, tuple[str, tuple[str, ...]]]
-) -> tuple[Key, ...]:
-    """Options before the name or in brackets after it tell like items apart. Those after "for" are what is wanted."""
-    if len(keys) == 1:
-        return tuple(keys)
-    brackets = re.match(r" ?[(（][^)）]*", folded[end:])
-    after = brackets[0] if brackets else cues["wanting"].split(folded[end : end + NEAR].replace(" in ", " "))[0]
-    near = f"{folded[max(0, start - NEAR) : start]} {after}"
-    counts = {key: len(options.find(near, things[key][1])) for key in keys}
-    return tuple(key for key in keys if counts[key] == max(counts.values()))
+def _not_by_synonym(said: str, keys: list[Key], things: Mapping[Key, Thing]) -> list[Key]:
+    """Where it is one thing's whole name, it is no synonym for another."""
+    names = {key: _name(things[key][0]).text for key in keys}
+    return [key for key in keys if said in names[key]] if said in names.values() else keys
+
+
+def _with_options(folded: str, mention: Mention[Key], alike: dict[Key, tuple[options.Choice, ...]]) -> Mention[Key]:
+    """Options beside the name tell like items apart, and brackets that hold nothing else belong to the name."""
+    offered: dict[str, set[str]] = {}
+    for name, value in chain(*alike.values()):
+        offered.setdefault(name, set()).add(value)
+    brackets = re.match(r" ?\(([^)]*)\)", folded[mention.end :])
+    if brackets and all(options.find_choices(part, offered) for part in re.split("[,、]", brackets[1])):
+        near, mention = brackets[1], replace(mention, end=mention.end + brackets.end())
+    elif len(alike) > 1:
+        before = folded[max(0, mention.start - NEAR) : mention.start]
+        after = cues["wanting"].split(folded[mention.end : mention.end + NEAR].replace(" in ", " "))[0]
+        near = f"{NEXT_IN_LIST.split(before)[-1]} {NEXT_IN_LIST.split(after)[0]}"  # After "for" is what is wanted.
+    else:
+        return mention
+    said = [set(choices) for _, choices in options.find_choices(near, offered)]
+    counts = {key: sum(not each.isdisjoint(own) for each in said) for key, own in alike.items()}
+    return replace(mention, keys=tuple(key for key in alike if counts[key] == max(counts.values())))
 
 
 def _stands(weak: Mention[Key], mentions: list[Mention[Key]], text: Words) -> bool:

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from chat import commands as c
 from chat.commands import Target
-from chat.readers.builtin import exchange_words, field_words, questions, targets
+from chat.readers.builtin import exchange_words, field_words, order_words, questions, targets
 from chat.readers.builtin.field_words import Said
 from chat.readers.builtin.parsing import Clause, Parsed
 from chat.readers.builtin.requests import Ask
 from chat.tasks import Task, declared
+from chat.understanding.wordlists import Span
 from chat.view import View
 
 # The tasks whose own values look like order numbers.
@@ -47,52 +48,65 @@ def start(task: Task, ask: Ask, parsed: Parsed, view: View) -> list[c.Command]:
         fields |= {"reason": parsed.words(ask.others), "fault_kind": "defect"}
     if task.change != "exchange":
         return [c.Start(task.name, target, fields, said.text) for target in found]
-    by_item = [replace(each, scope="") if any(each.orders.values()) else each for each in found]
-    wishes = [wish for each in by_item for wish in exchanges(each, ask.clauses, parsed, view)]
+    wishes = [wish for each in found for wish in exchanges(each, ask.clauses, parsed, view)]
     return [c.Start(task.name, target, fields | wanted, said.text) for target, wanted in wishes]
 
 
 def exchanges(
     target: Target, clauses: Sequence[Clause], parsed: Parsed, view: View, asked: str | None = None
 ) -> list[tuple[Target, dict[str, str]]]:
-    """Each item has its own wish: the words from its name to the next item's."""
+    """Each item has its own wish."""
+    target = _exchanged(target, parsed, view)
     number, lines = next(iter(target.orders.items()), (view.state.order_id, view.state.items))
     order = view.order(number) or (next(iter(view.orders.values())) if len(view.orders) == 1 else None)
-    spans = [(each.start, each.end) for each in clauses]
+
+    def wish(index: int | None, spans: list[Span], asked: str | None = None) -> dict[str, str]:
+        item = order.items[index] if order and index is not None else None
+        return exchange_words.read(parsed, spans, item, view, asked=asked)
+
     if order is None or len(lines) < 2 or len(target.orders) > 1:
-        indexes = [line.index for line in lines] or ([0] if order and len(order.items) == 1 else [])
-        item = order.items[indexes[0]] if order and indexes else None
-        return [
-            (target, exchange_words.read(parsed, _own_part(parsed, spans, number, indexes), item, view, asked=asked))
-        ]
-    found = []
-    for line in reversed(lines):
-        own = _own_part(parsed, spans, order.number, [line.index])
-        wanted = exchange_words.read(parsed, own, order.items[line.index], view, asked=None)
-        wanted = wanted or exchange_words.read(parsed, spans, order.items[line.index], view, asked=None)
-        found.append((replace(target, orders={order.number: (line,)}), wanted))
-    return found[::-1]
+        index = lines[0].index if lines else 0 if order and len(order.items) == 1 else None
+        return [(target, wish(index, _own_part(parsed, clauses, (number, index)), asked))]
+    shared = [(each.start, each.end) for each in clauses]  # "the shirt and the hat, both in blue"
+    return [
+        (
+            replace(target, orders={order.number: (line,)}),
+            wish(line.index, _own_part(parsed, clauses, (order.number, line.index))) or wish(line.index, shared),
+        )
+        for line in lines
+    ]
 
 
-def _own_part(
-    parsed: Parsed, spans: list[tuple[int, int]], number: str | None, indexes: list[int]
-) -> list[tuple[int, int]]:
-    """Without the stretches that follow the name of another item which is to be exchanged."""
-    names = [each for each in parsed.items if any(start <= each.start < end for start, end in spans)]
-    mine = [each for each in names if any((number, index) in each.keys for index in indexes)]
-    is_replacement = [each for each in names if exchange_words.is_asked_for(parsed, each.start)]
+def _exchanged(target: Target, parsed: Parsed, view: View) -> Target:
+    """An order's number holds for every exchange in the message, and does not mean all that is in the order."""
+    if len(target.orders) > 1 and parsed.whole.verbs <= {"exchange"}:
+        numbered = [each.number for each in order_words.by_number(parsed.whole.folded, list(view.orders.values()))]
+        target = replace(target, orders={k: v for k, v in target.orders.items() if k in numbered} or target.orders)
+    means_items = any(target.orders.values()) or (target.scope == "all" and not parsed.has("whole"))
+    return replace(target, scope="") if means_items else target
+
+
+def _own_part(parsed: Parsed, clauses: Sequence[Clause], item: tuple[str | None, int | None]) -> list[Span]:
+    """From the item's name to the next item's, wherever the commas of "a tall, black one" have cut the message."""
+    related = [each for each in parsed.clauses if each in clauses or each.guess.family in ("exchange", "answer")]
+    names = [each for each in parsed.items if any(clause.holds(each) for clause in related)]
+    mine = [each for each in names if item in each.keys]
     others = [
-        each
+        each.start
         for each in names
-        if each not in mine and each not in is_replacement and not set(each.keys) & {k for m in mine for k in m.keys}
+        if not any(set(each.keys) & set(own.keys) for own in mine)
+        and not exchange_words.is_asked_for(parsed, each.start)
     ]
     if not mine or not others:
-        return spans
-    ends = [min((other.start for other in others if other.start > each.start), default=spans[-1][1]) for each in mine]
-    return [
-        (each.start if any(o.start < each.start for o in others) else spans[0][0], end)
-        for each, end in zip(mine, ends, strict=True)
+        return [(each.start, each.end) for each in clauses]
+    stretches = [
+        (
+            each.start if min(others) < each.start else 0,
+            min((at for at in others if at > each.start), default=parsed.whole.end),
+        )
+        for each in mine
     ]
+    return [(max(start, each.start), min(end, each.end)) for start, end in stretches for each in related]
 
 
 def _report(ask: Ask, parsed: Parsed, view: View) -> c.Report:

@@ -4,6 +4,7 @@ import inspect
 import json
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -52,6 +53,8 @@ def amend_task(
     if view.state.in_hand is None:
         raise Invalid("No task is in hand: use start_task.")
     target = _target(view, order_id or (view.state.order_id or "" if items else ""), items)
+    if view.state.question == "order" and any(view.state.candidate_items.values()):
+        target = replace(target, scope="")  # It picks the order for items that were named before.
     return _taken(
         c.Amend(target, _fields(view, declared()[view.state.in_hand.intent], fields, amending=True), view.text)
     )

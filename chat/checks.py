@@ -64,6 +64,8 @@ def _is_quoted(name: str, value: str, command: c.Start | c.Amend, view: View) ->
         _is_an_option(each, sources, command, view) for each in goods.values_in(value)
     ):
         return True
+    if name == "address":  # A flat number or a correction is joined to the order's own address.
+        sources += [order.address for order in view.orders.values() if order.status == "pending"]
     value, *sources = references.restore_many(view.customer, [value, *sources])
     return _pieces(value) <= set().union(*map(_pieces, sources))
 

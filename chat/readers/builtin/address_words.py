@@ -26,7 +26,7 @@ def read(text: str, customer: Customer, so_far: str = "", present: str = "") -> 
     marks = [mark for mark in pii.REFERENCE.finditer(text) if mark["code"]]
     places = [mark for mark in marks if mark["kind"] == "ADDRESS"]
     was, *parts = references.restore_many(customer, [old.place, *(mark[0] for mark in places)])
-    given = [part for part, mark in zip(parts, places, strict=True) if not _is_refused(folded, mark)]
+    given = [_before_the_old_one(part) for part, mark in zip(parts, places, strict=True) if not _is_refused(folded, mark)]
     given = [part for part in given if lacking(part) == "nothing"][:1] + [
         part for part in given if _is_unit(part)
     ] or given
@@ -232,3 +232,9 @@ def _recipient(text: str, marks: list[re.Match[str]]) -> str:
 @cache
 def _surnames() -> str:
     return "".join(cues.entries("words", "surnames"))
+
+
+def _before_the_old_one(place: str) -> str:
+    """Masking may run on into the address that is being turned down."""
+    old = (match for match in cues["old_address_before"].finditer(fold(place)) if not match[0].isascii())
+    return next((place[: match.start()].rstrip() for match in old if place[match.start() - 1] == " "), place)

@@ -226,7 +226,14 @@ def _otherwise(asks: list[Ask], parsed: Parsed, view: View) -> list[c.Command]:
             )
         return [c.Drop()]
     implied = None if state.in_hand or (asks and asks[0].family == "memory") else _implied_task(parsed, view)
-    if (aside := remarks.remark(parsed)) and not (implied and not parsed.items):
+    aside, says_more = remarks.remark(parsed), requests.substance(parsed) > requests.LONGEST_COURTESY
+    in_passing = (
+        aside
+        and aside.kind in remarks.IN_PASSING
+        and says_more
+        and (requests.likeliest(parsed) or parsed.whole.guess.chance < SURE)
+    )
+    if aside and not in_passing and not (implied and not parsed.items):
         return [aside]
     if _tells_of_something_received(parsed, view):
         return starting.commands_for(Ask("report", whole.guess.label_in("report"), parsed.clauses, SURE), parsed, view)
@@ -252,7 +259,7 @@ def _unsure(parsed: Parsed, view: View) -> list[c.Command]:
         return starting.commands_for(
             Ask(likeliest[0], whole.guess.label_in(likeliest[0]), parsed.clauses, SURE), parsed, view
         )
-    if whole.guess.family != "smalltalk" and whole.guess.chances["answer"] < CERTAIN:
+    if likeliest or (whole.guess.family != "smalltalk" and whole.guess.chances["answer"] < CERTAIN):
         answer = questions.about_the_shop(whole.text, view)
         if answer.article or likeliest[:1] == ["policy"]:
             return [answer]
@@ -263,9 +270,11 @@ def _unsure(parsed: Parsed, view: View) -> list[c.Command]:
     )
     if tasks:
         return [c.Clarify(tasks, targets.find(parsed, view, tasks[0], parsed.clauses)[0], whole.text)]
-    if whole.guess.family == "smalltalk" or whole.guess.label == "answer.context":
+    if whole.guess.family != "other" and whole.has("question") and requests.substance(parsed) > SHORT:
+        return [c.AskPolicy(whole.text)]  # Nothing answers it, so it is offered to staff.
+    if whole.guess.chance >= SURE and (whole.guess.family == "smalltalk" or whole.guess.label == "answer.context"):
         return [c.Remark("heard")]
-    return [c.NotUnderstood(whole.text, off_topic=whole.guess.family == "other")]
+    return [c.NotUnderstood(whole.text, off_topic=whole.guess.family == "other" and whole.guess.chance >= SURE)]
 
 
 def _implied_task(parsed: Parsed, view: View) -> Task | None:
@@ -302,7 +311,7 @@ def _about_memory(parsed: Parsed, asks: list[Ask], view: View) -> list[c.Command
     )
     if reading.forget and not (view.state.requests and reading.forget.scope == "last" and act != "forget"):
         commands.append(c.Forget(reading.forget))
-    elif reading.question and (label or not any(each.chance >= CERTAIN for each in asks)) and not doing:
+    elif reading.question and (label or requests.likeliest(parsed)[:1] in ([], ["memory"])) and not doing:
         about_a_visit = reading.question.visit == "last" and not reading.question.words and view.visits
         commands.append(c.AskVisit() if about_a_visit else c.Recall(reading.question))
     elif act == "forget" and not commands and not view.state.requests:
@@ -346,19 +355,19 @@ def _open_tickets(view: View) -> bool:
 
 
 def _understood(commands: list[c.Command], asks: list[Ask], parsed: Parsed, view: View) -> tuple[str, ...]:
-    """By the requests that were found, else by what was done about the message."""
+    """The requests that were found, the likeliest first. With none, what was done about the message."""
     done = Reading.of(*commands, otherwise="answer" if view.state.in_hand else "smalltalk").understood
-    if (done == ("answer",) and view.state.requests) or (done == ("memory",) and not asks):
+    if done == ("answer",) and view.state.requests:
         return done
-    labels = [each.label for each in asks] or [
-        parsed.whole.guess.label_in(family)
-        for family in requests.likeliest(parsed)[:1]
-        if done[0] not in ("smalltalk", "answer", "memory")
-    ]
-    intents = [UNDERSTOOD.get(label) or phrases.intent_of(label) for label in labels]
-    return tuple(dict.fromkeys([*intents, *(["memory"] if "memory" in done else [])])) or tuple(
-        UNDERSTOOD.get(each, each) for each in done
-    )
+    weights = requests.weighed(parsed)
+    labels = {each.label: weights.get(each.family, 1) for each in asks}
+    if not asks and done[0] not in ("smalltalk", "answer"):
+        labels = {parsed.whole.guess.label_in(each): weights[each] for each in requests.likeliest(parsed)[:1]}
+    if any(isinstance(each, c.Upset) for each in commands):
+        labels.setdefault("complaint", weights.get("complaint", 0))
+    intents = [UNDERSTOOD.get(each) or phrases.intent_of(each) for each in sorted(labels, key=lambda k: -labels[k])]
+    also = ["memory"] if "memory" in done else []
+    return tuple(dict.fromkeys([*intents, *also] or [UNDERSTOOD.get(each, each) for each in done]))
 
 
 def _tells_of_something_received(parsed: Parsed, view: View) -> bool:

@@ -27,6 +27,7 @@ MOST_TELLING = (
     "thanks",
 )
 LONGEST_LEAD_IN = 9  # bytes
+IN_PASSING = ("greeting", "thanks", "chat", "unknown", "why")  # not worth answering beside a request
 GIVING_UP = ("answer.drop", "answer.decline", "answer.keep")
 
 

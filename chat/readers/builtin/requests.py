@@ -10,6 +10,7 @@ from chat.understanding.wordlists import cues
 from chat.view import View
 
 REMEDIES = ("refund", "cancel_order", "exchange", "repair", "price_protection")
+LONGEST_COURTESY = 16  # bytes
 QUESTIONS = ("policy", "product")
 # Beside the request on the left, and about the same things, those on the right are only its reasons or its details.
 ABSORBS = {
@@ -108,12 +109,38 @@ def find(parsed: Parsed, view: View) -> list[Ask]:
 
 
 def likeliest(parsed: Parsed) -> list[str]:
-    """For a message in which nothing was found: the requests that it may still be."""
-    chances = parsed.whole.guess.chances
-    families = [family for family in chances if phrases.is_request(family) and family not in parsed.whole.negated][:2]
-    if not families or chances[families[0]] < PLAUSIBLE:
+    """For a message in which nothing was found: the requests that it may still be.
+
+    The more it says, the less it can be a mere answer or courtesy, so their share counts for less.
+    """
+    chances = weighed(parsed)
+    idle = sum(chances.pop(family, 0) for family in ("answer", "smalltalk"))
+    total = sum(chances.values()) + idle * min(1, LONGEST_COURTESY / max(1, substance(parsed))) ** 2
+    families = [each for each in chances if phrases.is_request(each) and each not in parsed.whole.negated][:2]
+    if not families or chances[families[0]] < max(PLAUSIBLE * total, chances.get("other", 0) / 2):
         return []
-    return [family for family in families if chances[family] >= PLAUSIBLE / 2]
+    return [family for family in families if chances[family] >= PLAUSIBLE * total / 2]
+
+
+def weighed(parsed: Parsed) -> dict[str, float]:
+    """Each family's chance, likeliest first: half by the whole message, and half by its clauses."""
+    parts = [each for each in parsed.clauses if not _is_courtesy(each)] or parsed.clauses
+    length = sum(len(each.text) for each in parts)
+    chances = {
+        family: (chance + sum(each.guess.chances.get(family, 0) * len(each.text) for each in parts) / length) / 2
+        for family, chance in parsed.whole.guess.chances.items()
+    }
+    return dict(sorted(chances.items(), key=lambda each: -each[1]))
+
+
+def substance(parsed: Parsed) -> int:
+    """How many bytes of it are not surely a courtesy or a word about the conversation."""
+    return sum(len(each.text.encode()) for each in parsed.clauses if not _is_courtesy(each))
+
+
+def _is_courtesy(clause: Clause) -> bool:
+    guess = clause.guess
+    return guess.family in ("answer", "smalltalk") and guess.labels[guess.label] >= CERTAIN
 
 
 def _in_clause(clause: Clause, parsed: Parsed) -> Ask | None:

@@ -17,13 +17,21 @@ MARKS = (c.WANTED, c.DECLINED, c.AS_BEFORE, c.SAME)
 
 
 def apply(commands: Sequence[c.Command], view: View) -> list[c.Command]:
-    return list(filter(None, (_checked(command, view) for command in commands)))
+    checked = (
+        _consented(each, commands, view) if isinstance(each, c.Confirm) else _checked(each, view) for each in commands
+    )
+    return list(filter(None, checked))
+
+
+def _consented(command: c.Confirm, commands: Sequence[c.Command], view: View) -> c.Command:
+    pressed = view.message.extras.get("action") == f"confirm:{command.proposal}"
+    if pressed or consent.read(view) == command:
+        return command
+    changes_nothing = all(each is command or c.only_asks(each) for each in commands)
+    return command if changes_nothing and consent.before_another_subject(view) == command else c.Remark("doubtful_yes")
 
 
 def _checked(command: c.Command, view: View) -> c.Command | None:
-    if isinstance(command, c.Confirm):
-        pressed = view.message.extras.get("action") == f"confirm:{command.proposal}"
-        return command if pressed or consent.read(view) == command else c.Remark("doubtful_yes")
     if isinstance(command, c.Affirm | c.Settle) and not view.message.extras.get("action"):
         return command if command in (consent.read(view), consent.refusal(view)) else None
     if isinstance(command, c.Start | c.Amend | c.Report | c.Clarify):
@@ -71,8 +79,10 @@ def _is_quoted(name: str, value: str, command: c.Start | c.Amend, view: View) ->
 
 
 def _is_an_option(value: str, sources: list[str], command: c.Start | c.Amend, view: View) -> bool:
-    if "product" in command.fields or any(options.find(lexical.normalise(source), [value]) for source in sources):
+    if any(options.find(lexical.normalise(source), [value]) for source in sources):
         return True
+    if "product" in command.fields:  # It is exchanged for another product, whose name this is.
+        return [value] == [each.name for each in search.load([int(command.fields["product"])])]
     named = command.target.orders or {view.state.order_id or "": view.state.items}
     items = [
         order.items[line.index] for number, lines in named.items() if (order := view.order(number)) for line in lines

@@ -1,4 +1,4 @@
-"""What a message can mean. A reader turns text into these, and nothing after the reader sees the text."""
+"""What a message can mean. A reader turns text into these, and the engine never sees the text."""
 
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -89,6 +89,7 @@ class Report:
     words: str
     kind: Literal["defect", "fit", "dislike"] = "defect"
     wants_remedy: bool = True
+    again: bool = False  # it happened before; `words` is empty if that is all they said
 
 
 @dataclass(frozen=True)
@@ -264,7 +265,7 @@ Command = (
 )
 
 _INTENTS: dict[type, str] = {
-    Report: "refund",
+    Report: "repair",
     AskPolicy: "policy",
     AskProduct: "product",
     Recommend: "product",
@@ -274,6 +275,11 @@ _INTENTS: dict[type, str] = {
     **dict.fromkeys((AskVisit, Remember, Recall, Forget, StopRemembering), "memory"),
     **dict.fromkeys((Amend, Drop, Resume, Confirm, Affirm, Deny, Prove, Settle), "answer"),
 }
+
+
+def only_asks(command: Command) -> bool:
+    tracks = isinstance(command, Start) and command.task in ("track_order", "track_refund")
+    return tracks or isinstance(command, AskProduct | Recommend | Recall | Answer)
 
 
 @dataclass(frozen=True)
@@ -286,4 +292,5 @@ class Reading:
     @classmethod
     def of(cls, *commands: Command, otherwise: str = "answer") -> "Reading":
         intents = (each.task if isinstance(each, Start) else _INTENTS.get(type(each)) for each in commands)
-        return cls(commands, tuple(dict.fromkeys(filter(None, intents))) or (otherwise,))
+        named = ("other" if each == "request" else each for each in intents if each)
+        return cls(commands, tuple(dict.fromkeys(named)) or (otherwise,))

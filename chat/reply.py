@@ -31,7 +31,7 @@ def word(step: Step, voice: Voice, customer: Customer) -> Reply:
         "picker": step.picker and _picker(voice, step.picker),
         "buttons": [{"label": sentence(voice, b.label).strip(), "action": b.action, "style": b.style} for b in buttons],
         "memory_ids": list(dict.fromkeys(step.fact_ids)),
-        "remembered": step.remembered or bool(step.fact_ids),
+        "remembered": step.remembered or step.recalled or bool(step.fact_ids),
         "spared": step.spared,
         "unanswered": step.unanswered,
     }

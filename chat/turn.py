@@ -87,7 +87,7 @@ def greet(session: Session) -> Message:
 def may_join(fragments: list[Message], later: Message) -> bool:
     """Only a model is slow enough for a burst to pile up. A button or a photo is always a turn of its own."""
     typed = not any(message.extras for message in (*fragments, later))
-    return llm.configured() and typed and len(fragments) < LONGEST_BURST
+    return llm.available() and typed and len(fragments) < LONGEST_BURST
 
 
 def _read(view: View, log: TurnLog) -> Reading:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from chat.console import remembered, returning
+from chat.engine.fields import given
+from chat.tasks import declared
 from memory import facts, visits
 from sessions_app import transitions
 from sessions_app.models import Session
@@ -30,6 +32,12 @@ class Briefing:
     @property
     def orders_came_up(self) -> bool:
         return any(order.number in _order_numbers(self.state) for order in self.orders)
+
+    @property
+    def details(self) -> dict[str, str]:
+        """The fields of the task in hand, without the engine's own notes."""
+        task = declared().get(self.state.intent or "")
+        return {name: value for name, value in given(self.state.details).items() if task and name in task.fields}
 
     @property
     def texts(self) -> list[str]:

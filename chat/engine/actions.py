@@ -1,5 +1,6 @@
 """The only place where the assistant changes an order or opens a request: after consent, and only as proposed."""
 
+from collections.abc import Sequence
 from typing import cast
 
 from chat.commands import Confirm
@@ -7,7 +8,7 @@ from chat.engine import cases, choosing, fields, progress, proposals
 from chat.engine.step import Step
 from chat.tasks import Task, declared
 from chat.view import View
-from chat.wording.speech import button
+from chat.wording.speech import button, say
 from memory import confirmed
 from sessions_app import photos
 from sessions_app.state import Proposal
@@ -65,9 +66,7 @@ def _change(step: Step, view: View, task: Task, proposal: Proposal, order: Order
     for name, value in proposal.details.items():
         if (key := fields.MEMORY_KEYS.get(name)) and key not in proposal.remembered:
             confirmed.teach(view.customer, view.message.pk, key, value)
-    step = _report(step, view, task, proposal, outcome.order, outcome.ticket)
-    for ticket in outcome.withdrawn:
-        step = step.say("replaced", ticket=ticket)
+    step = _report(step, view, task, proposal, outcome.order, outcome.ticket, outcome.withdrawn)
     return (step.show(outcome.order) if proposal.outcome == "at_once" else step).paragraph()
 
 
@@ -109,10 +108,19 @@ def _withdraw(step: Step, view: View, proposal: Proposal) -> Step:
     return progress.finish(step, "changed", final_summary=f"withdrew #{ticket.pk}")
 
 
-def _report(step: Step, view: View, task: Task, proposal: Proposal, order: Order | None, ticket: Ticket | None) -> Step:
+def _report(
+    step: Step,
+    view: View,
+    task: Task,
+    proposal: Proposal,
+    order: Order | None,
+    ticket: Ticket | None,
+    replaced: Sequence[Ticket] = (),
+) -> Step:
     step = step if step.state.upset else step.say("done")
     values = proposal.details | proposals.about(proposal, order) | {"ticket": ticket.pk if ticket else None}
     step = step.say(f"done_{proposal.outcome}", task.name, **values).but(result="done")
+    step = step.add(*(say("replaced", ticket=each) for each in replaced))
     names = cases.names(order, proposal.items)
     step = cases.note(step, view, task.name, proposal.order_id, names, outcome="done", ticket=values["ticket"])
     has_photos = ticket is not None and photos.attach(view.session, ticket)

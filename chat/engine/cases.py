@@ -39,6 +39,11 @@ def fault_in(cases: Sequence[Case], order_id: str | None, items: Collection[str]
     return next((each for each in reversed(cases) if each.fault and _about(each, order_id, items)), None)
 
 
+def earlier_fault(view: View, order_id: str | None, items: Collection[str]) -> Case | None:
+    """The latest one told of these items on an earlier visit."""
+    return fault_in([case for visit in reversed(view.visits) for case in visit.cases], order_id, items)
+
+
 def _continues(case: Case, intent: str | None, order_id: str | None, items: Collection[str]) -> bool:
     if case.outcome == "answered":
         return (case.intent, case.order_id) == (intent, order_id)

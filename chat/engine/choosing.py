@@ -90,8 +90,8 @@ def ask_items(step: Step, task: Task, order: Order) -> Step:
     step = step.say("which_items", task.name, order=order)
     choices = []
     for position, line in enumerate(everything, 1):
-        step = step.add(BREAK).say("item_line", position=position, what=Items(order, (line,)))
-        choices.append(Button(say("button_item", what=Items(order, (line,))), _pick(order, (line,))))
+        step = step.add(BREAK).say("item_line", position=position, item=Items(order, (line,)))
+        choices.append(Button(say("button_item", item=Items(order, (line,))), _pick(order, (line,))))
     choices = [*choices[:MOST_ITEM_BUTTONS], button("everything", _pick(order, everything))]
     return step.but(picker=Items(order, everything)).ask("items", *choices)
 

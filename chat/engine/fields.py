@@ -27,6 +27,7 @@ class Filled:
     details: dict[str, str]
     remembered: dict[str, Fact] = field(default_factory=dict)  # by field
     says: tuple[Say, ...] = ()  # what to tell before the proposal, or before the question
+    quoted: int | None = None  # the earlier message that a fault is taken from
     missing: str = ""  # the field to ask for, where that is not simply the first empty one
 
     def having(self, *says: Say, **details: str) -> "Filled":
@@ -60,9 +61,11 @@ def ask(step: Step, task: Task, name: str, filled: Filled, what: Items | None) -
     lacks = filled.details.get("address_lacks", "nothing")
     if name == "address" and lacks != "nothing":
         return step.say(f"ask_address_{lacks}", task.name, address=filled.details["address"]).ask(name)
-    step = step.say("nothing_from_before") if filled.details.get(name) == AS_BEFORE else step
-    again = "_again" if step.state.times_asked.get(name) and name in ("size", "replacement") else ""
-    return step.add(*filled.says).say(f"ask_{name}{again}", task.name, **about).ask(name)
+    again = step.state.times_asked.get(name)
+    step = step.say("nothing_from_before") if filled.details.get(name) == AS_BEFORE and not again else step
+    key = f"ask_{name}_again" if again and task.change == "exchange" and name != "reason" else f"ask_{name}"
+    key = "ask_which_one" if key == "ask_replacement" and any(each.key == "on_offer" for each in filled.says) else key
+    return step.add(*filled.says).say(key, task.name, **about).ask(name)
 
 
 def _from_memory(filled: Filled, view: View, task: Task, order: Order | None) -> Filled:
@@ -92,19 +95,19 @@ def _from_memory(filled: Filled, view: View, task: Task, order: Order | None) ->
 def _with_fault(filled: Filled, step: Step, view: View, order: Order | None, lines: tuple[Line, ...]) -> Filled:
     """The fault told earlier in this chat or, for "the same problem", on an earlier visit."""
     number, names = order.number if order else None, cases.names(order, lines)
-    reason = filled.details.get("reason", WANTED)
+    reason, case = filled.details.get("reason", WANTED), cases.fault_in(step.state.cases, number, names)
     if reason == AS_BEFORE or "again" in filled.details:
-        earlier = [case for visit in reversed(view.visits) for case in visit.cases]
-        case = cases.fault_in(
-            [*earlier, *(each for each in step.state.cases if each.outcome != "unfinished")] or step.state.cases,
-            number,
-            names,
-        )
-        if case and case.fault not in reason:
-            now = [] if reason in (AS_BEFORE, WANTED) or reason in case.fault else [reason]
-            return filled.having(reason="; ".join([case.fault, *now]), fault_kind=case.fault_kind, recurs="yes")
-    case = cases.fault_in(step.state.cases, number, names)
+        finished = [each for each in step.state.cases if each.outcome != "unfinished"]
+        before = cases.fault_in(finished, number, names) or cases.earlier_fault(view, number, names)
+        if before := before or (case if reason == AS_BEFORE else None):
+            both = _both(before.fault, "" if reason == AS_BEFORE else reason)
+            return replace(filled.having(reason=both, fault_kind=before.fault_kind), quoted=before.fault_message)
     if case is None or reason == AS_BEFORE or (case.outcome == "done" and reason):
         return filled
-    both = case.fault if reason in case.fault else reason if case.fault in reason else f"{case.fault}; {reason}"
-    return filled.having(reason=both, fault_kind=filled.details.get("fault_kind") or case.fault_kind)
+    return filled.having(
+        reason=_both(case.fault, reason), fault_kind=filled.details.get("fault_kind") or case.fault_kind
+    )
+
+
+def _both(earlier: str, later: str) -> str:
+    return earlier if later in earlier else later if earlier in later else f"{earlier}; {later}"

@@ -47,7 +47,8 @@ def prepare(step: Step, view: View, task: Task, order: Order | None) -> Step:
     shown = [say(f"detail_{name}", task.name, value=value) for name, value in details.items() if name in task.fields]
     shown += [say("detail_order", order=order)] if order and not decision else []
     step = step.but(fact_ids=(*step.fact_ids, *(fact.id for fact in filled.remembered.values())))
-    step = step.but(spared=step.spared or bool(filled.remembered) or "recurs" in filled.details)
+    step = step.but(spared=step.spared or bool(filled.remembered or filled.quoted))
+    step = step.quoting(filled.quoted) if filled.quoted else step
     step = step.show(order) if order and not _seen(view, task, order) else step
     return put(step, view, proposal, why, shown, say(f"ask_{proposal.outcome}", task.name, **about(proposal, order)))
 

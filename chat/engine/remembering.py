@@ -29,7 +29,7 @@ def remember(step: Step, view: View, command: Remember) -> Step:
     if step.says == before and (noted.kept or noted.ended):
         step = step.say("noted_name" if noted.kept else "noted_change")
     elif step.says == before and noted.held and not noted.offer:
-        step = step.say("held")
+        step = step.but(unsaved=True)
     if step.says == before:
         return step
     return progress.answered(step.used("consult_memory", "ok").paragraph(), "memory", counts=False)
@@ -47,7 +47,7 @@ def recall(step: Step, view: View, command: Recall) -> Step:
     elif known and known.quotes:
         for quote in known.quotes:
             step = step.say("quoted" if quote.role == "customer" else "quoted_us", date=quote.at, quote=quote.text)
-            step = step.add(BREAK).but(message_ids=(*step.message_ids, quote.message_id), remembered=True)
+            step = step.add(BREAK).quoting(quote.message_id)
     else:
         step = step.say("unknown")
     found = "ok" if known and (known.facts or known.quotes) else "empty"

@@ -56,7 +56,7 @@ def deny(step: Step, view: View, command: Deny) -> Step:
 def remark(step: Step, view: View, command: Remark) -> Step:
     kind, proposal = command.kind, step.state.proposal
     if kind == "greeting":
-        step = returning.hello(step, view)
+        step = step if step.says else returning.hello(step, view)
         return step if step.state.requests else step.say("how_can_i_help").offer(*returning.menu())
     if kind in ("goodbye", "later"):
         step = step.say("unfinished_goodbye") if step.task and step.task.proposes else step

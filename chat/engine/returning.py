@@ -24,7 +24,7 @@ PROMISES_LAST = timedelta(days=120)
 
 def greet(view: View) -> Step:
     """What the portal shows before the first message. It changes no state."""
-    step = tell_news(hello(Step(view.state), view), view)
+    step = open_visit(Step(view.state), view, greeted=True)
     if unfinished := _unfinished(view.session):
         return step.say("offer_carried", task=_title(view, unfinished[0])).offer(*_resume_buttons())
     return step.say("how_can_i_help").offer(*menu())
@@ -39,9 +39,13 @@ def menu() -> list[Button]:
     return [task_button(name) for name in MENU]
 
 
-def tell_news(step: Step, view: View) -> Step:
-    """Decisions and staff replies that the customer has not seen."""
+def open_visit(step: Step, view: View, *, greeted: bool, chases: bool = False) -> Step:
+    """A returning customer first hears the decisions and staff replies that they have not seen."""
+    step = hello(step, view) if greeted else step
     for message in unread.take(view.customer, view.session):
+        step = step.but(told_news=(*step.told_news, message.pk))
+        if chases and any(each.message_id == message.pk for each in view.promises):
+            continue  # It is about to be quoted as a promise.
         ticket = next((each for each in view.tickets if each.pk == message.extras.get("ticket")), None)
         told = (
             say("ticket_status", ticket=ticket)
@@ -49,7 +53,6 @@ def tell_news(step: Step, view: View) -> Step:
             else say("staff_wrote", date=message.sent_at, quote=message.text)
         )
         step = step.add(BREAK, told, BREAK) if step.says else step.add(told, BREAK)
-        step = step.but(told_news=(*step.told_news, message.pk))
     return step
 
 
@@ -78,12 +81,10 @@ def last_time(step: Step, view: View, command: AskVisit) -> Step:
     if visit is None and not view.promises:
         step = step.say("no_last_visit" if view.customer.memory_enabled else "off")
     elif visit:
-        step = step.say("last_visit", date=visit.at).but(remembered=True)
+        step = step.say("last_visit", date=visit.at)
         weighty = [each for each in visit.cases if each.outcome != "answered"] or visit.cases
         for case in weighty[-CASES_TOLD:]:
-            step = step.add(BREAK, *_case(view, case)).but(
-                message_ids=(*step.message_ids, *filter(None, [case.fault_message]))
-            )
+            step = step.add(BREAK, *_case(view, case)).quoting(case.fault_message)
     step = promised(step.paragraph(), view, AskPromise(chasing=False)) if view.promises else step
     return progress.answered(step.paragraph(), "memory")
 
@@ -112,7 +113,7 @@ def promised(step: Step, view: View, command: AskPromise) -> Step:
             is_open = ticket.status == Ticket.Status.OPEN
             step = step.say("promise_raised" if is_open else "promise_closed", number=ticket.pk).but(acted=True)
             step = step if is_open else step.offer(task_button("human"))
-        step = step.add(BREAK).but(remembered=True, message_ids=(*step.message_ids, promise.message_id))
+        step = step.add(BREAK).quoting(promise.message_id)
     return progress.answered(step, "track_refund")
 
 
@@ -140,7 +141,7 @@ def _case(view: View, case: Case) -> list[Say]:
     things = list(case.items) or ([item["name"] for item in order.items[:3]] if order else [])
     topic = say("name", case.intent) if case.intent in declared() else say("a_problem")
     said = [say("case_about", task=topic, things=things) if things else say("case", task=topic)]
-    said += [say("case_fault", quote=case.fault)] if case.fault else []
+    said += [say("case_fault", quote=case.fault), BREAK] if case.fault else []
     if ticket := next((each for each in view.tickets if each.pk == case.ticket), None):
         return [*said, say("ticket_status", ticket=ticket)]
     return [*said, say("case_unfinished")] if case.outcome == "unfinished" and case.intent else said

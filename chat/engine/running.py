@@ -66,12 +66,15 @@ HANDLERS: dict[type, Callable[[Step, View, Any], Step]] = {
 def run(view: View, commands: Sequence[c.Command]) -> Step:
     status = "consulting" if view.state.status == "initial" else view.state.status
     step = Step(replace(view.state, status=status, question=None, options=(), steps=(), misunderstandings=0))
-    step = returning.tell_news(step, view) if view.state.status == "initial" and not view.history else step
+    if view.state.status == "initial" and not view.history:
+        step = returning.open_visit(
+            step, view, greeted=c.Remark("greeting") in commands, chases=c.AskPromise() in commands
+        )
     for command in sorted(commands, key=lambda each: list(HANDLERS).index(type(each))):
         step = HANDLERS[type(command)](step, view, command)
     step = remembering.put_offer(_carry_on(step, view))
     if not step.says:
-        step = step.say("acknowledged")
+        step = step.say("held" if step.unsaved else "acknowledged")
     waits = step.state.in_hand and step.result in ("chatted", "answered")
     return step.but(result="asked") if waits or step.state.question == "choice" else step
 

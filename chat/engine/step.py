@@ -35,6 +35,8 @@ class Step:
     handoff: str = ""  # the reason, once the turn asks for a person
     acted: bool = False  # something was changed, so the reply is never discarded
     remembered: bool = False  # something about the customer was noted or withdrawn
+    recalled: bool = False  # something from an earlier visit was used
+    unsaved: bool = False  # they stated something that was not kept
     spared: bool = False  # a memory spared them a question
     unanswered: bool = False  # staff should write an article or teach a phrase
     leaving: bool = False  # nothing more is asked
@@ -74,6 +76,10 @@ class Step:
 
     def show(self, order: Order) -> "Step":
         return replace(self, cards=(*(each for each in self.cards if each.pk != order.pk), order))
+
+    def quoting(self, message_id: int | None) -> "Step":
+        """Notes that the reply rests on an earlier visit's message, so that it is forgotten with it."""
+        return replace(self, message_ids=(*self.message_ids, *filter(None, [message_id])), recalled=True)
 
     def used(self, tool: str, result: str) -> "Step":
         """Records a call to the shop or to memory in the state."""

@@ -20,9 +20,20 @@ DRAWN_OUT = re.compile(r"([a-z])\1{2,}|(?<=ye)(s)\2|\b(yes|ok)\3+")
 
 def read(view: View) -> c.Command | None:
     """The command for a plain yes to the open question, or None if the message says anything more."""
+    return _read(fold(view.text), view)
+
+
+def before_another_subject(view: View) -> c.Confirm | None:
+    """The consent in "yes. Also, where is my parcel?". It counts only if what follows changes nothing."""
+    folded = fold(view.text)
+    first = folded[: further.start()] if (further := cues["further"].search(folded, 1)) else ""
+    command = _read(first, view) if agrees(first, view.state.intent) == "yes" else None
+    return command if isinstance(command, c.Confirm) else None
+
+
+def _read(folded: str, view: View) -> c.Command | None:
     state = view.state
     proposal = state.proposal if state.question == "confirmation" else None
-    folded = fold(view.text)
     if proposal is None:
         task = "human" if state.question == "person" else None
         if not state.question or not agrees(folded, task):

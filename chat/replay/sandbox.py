@@ -20,6 +20,7 @@ CUT_OFF = (
     "SHOP_BACKEND",
     "WOOCOMMERCE_URL",
     "WEBHOOK_URL",
+    "EMAIL_URL",
     "VAULT_KEY_FILE",
     "ERASURE_LEDGER",
 )

@@ -7,11 +7,13 @@ from typing import Literal
 
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
+from language import data
 from shop.rules import WHOLE_ORDER, Change
 
 FOLDER = Path(__file__).parent
+WORDING = FOLDER.parent / "wording"
 
 
 class Task(BaseModel):
@@ -35,6 +37,18 @@ class Task(BaseModel):
     instead: dict[str, str] = {}
     examples: dict[str, list[str]] = {}
     wording: dict[Literal["en", "zh"], dict[str, str | list[str]]]
+
+    @model_validator(mode="after")
+    def _can_be_worded(self) -> "Task":
+        """A sentence that is missing would otherwise fail in a customer's turn."""
+        needed = {"name", "button", "offer"}
+        if self.proposes and self.change is None:
+            needed |= {"ask_ticket", "done_ticket", *(f"ask_{each}" for each in self.required)}
+            needed |= {f"detail_{each}" for each in self.fields}
+        for language, own in self.wording.items():
+            if lacking := needed - own.keys() - data.load(WORDING, language).keys():
+                raise ValueError(f"[wording.{language}] lacks {', '.join(sorted(lacking))}")
+        return self
 
     @property
     def fields(self) -> tuple[str, ...]:

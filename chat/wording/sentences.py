@@ -32,7 +32,11 @@ def sentence(voice: Voice, said: Say) -> str:
         own = f"why_{values['question']}"
         return voice.say(own if voice.knows(own, task) else "why_field" if task else "why_other", task)
     what = values.get("what")
-    if isinstance(what, Items) and not _is_whole(what) and voice.knows(f"{key}_some", task):
+    if (
+        isinstance(what, Items)
+        and (not _is_whole(what) or (len(what.order.items) == 1 == len(what.lines) and key.endswith("_ticket")))
+        and voice.knows(f"{key}_some", task)
+    ):
         key = f"{key}_some"
     if "total" not in values and voice.knows(f"{said.key}_unpriced", task):
         key = f"{said.key}_unpriced"
@@ -61,6 +65,8 @@ def _fields(voice: Voice, name: str, value: Any) -> dict[str, Any]:
         return {"days": value.return_window_days, **days}
     if isinstance(value, Ticket):
         return {"ticket": value.pk, "request": _ticket_title(voice, value)}
+    if name == "item":
+        return {name: item_label(voice, value.order, value.lines[0])}
     if isinstance(value, Fact):
         return {"value": value.value, name: _text(voice, value)}
     text = _text(voice, value)
@@ -78,7 +84,8 @@ def _text(voice: Voice, value: Any) -> str:
             return voice.in_script(memory_sentences.fact(value, voice.language))
         case Items(order, lines):
             named = voice.listing([item_label(voice, order, line) for line in lines])
-            return voice.say("the_items", items=named) if named else _order_fields(voice, order)["order"]
+            counted = lines and order.items[lines[0].index]["quantity"] > 1
+            return named if counted else voice.say("the_items", items=named) if named else _title(voice, order)
         case Variant():
             options = voice.say("comma").join(value.options.values())
             return (
@@ -90,7 +97,10 @@ def _text(voice: Voice, value: Any) -> str:
             return voice.say("comma").join(*value.values())
         case dict():
             comma = voice.say("comma")
-            listed = (voice.say("option", name=name, values=comma.join(each)) for name, each in value.items())
+            listed = (
+                voice.say("option", name=_option_name(voice, name), values=comma.join(each))
+                for name, each in value.items()
+            )
             return voice.say("semicolon").join(listed)
         case [Fact() | Say(), *_]:
             return voice.say("semicolon").join(_text(voice, each) for each in value)
@@ -104,15 +114,12 @@ def _is_whole(what: Items) -> bool:
 
 
 def _order_fields(voice: Voice, order: Order) -> dict[str, Any]:
-    names = [item["name"][:60] for item in order.items if item["quantity"]]
-    named = voice.say("comma").join(names[:ITEMS_NAMED])
-    named = voice.say("more_items", items=named, count=len(names) - ITEMS_NAMED) if names[ITEMS_NAMED:] else named
-    title = voice.say("order" if named else "order_without_items", number=order.number, items=named)
+    title = _title(voice, order)
     return {
         "order": title,
         "Order": title[0].upper() + title[1:],
         "number": order.number,
-        "items": named,
+        "items": _contents(voice, order),
         "status": voice.say(f"status_{order.status}"),
         "total": money(Money(order.total, order.currency)),
         "placed": voice.date(order.placed_at),
@@ -163,3 +170,20 @@ def _ticket_status(voice: Voice, ticket: Ticket) -> str:
     if ticket.amount is not None and ticket.order and voice.knows(key := f"amount_{ticket.status}"):
         said.append(voice.say(key, amount=money(Money(ticket.amount, ticket.order.currency))))
     return voice.join([*said, voice.say("ticket_note", note=ticket.decision_reason) if ticket.decision_reason else ""])
+
+
+def _title(voice: Voice, order: Order) -> str:
+    named = _contents(voice, order)
+    return voice.say("order" if named else "order_without_items", number=order.number, items=named)
+
+
+def _contents(voice: Voice, order: Order) -> str:
+    names = list(dict.fromkeys(item["name"][:60] for item in order.items if item["quantity"]))
+    if len(names) <= ITEMS_NAMED + 1:
+        return voice.say("comma").join(names)
+    return voice.say("more_items", items=voice.say("comma").join(names[:ITEMS_NAMED]), count=len(names) - ITEMS_NAMED)
+
+
+def _option_name(voice: Voice, name: str) -> str:
+    key = f"option_{name.lower().replace('color', 'colour')}"
+    return voice.say(key) if voice.knows(key) else name

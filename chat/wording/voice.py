@@ -65,7 +65,8 @@ class Voice:
     def _entry(self, key: str, task: str | None) -> str | list[str] | None:
         own: Mapping[str, str | list[str]] = {}
         if task in declared():
-            own = declared()[task].wording.get("zh" if self.language == "zh" else "en", {})
+            wording = declared()[task].wording  # A shop's own task may have one language only.
+            own = wording.get("zh" if self.language == "zh" else "en") or next(iter(wording.values()), {})
         return own.get(key, data.load(FOLDER, self.language).get(key))
 
 
@@ -74,7 +75,7 @@ def voice_for(view: View, facts: list[Fact], language: str = "") -> Voice:
     written = "".join([*view.said_before[-MESSAGES_FOR_SCRIPT:], view.text])
     return Voice(
         language=language,
-        name=next((fact.value for fact in facts if fact.key == "self.name"), view.customer.name),
+        name=next((fact.value for fact in facts if fact.key == "self.name"), view.customer.name.partition(" ")[0]),
         brief=reply_style(facts) == "brief",
         traditional=language == "zh" and _to_simplified.convert(written) != written,
         variant=view.state.version,

@@ -26,7 +26,9 @@ def read(text: str, customer: Customer, so_far: str = "", present: str = "") -> 
     marks = [mark for mark in pii.REFERENCE.finditer(text) if mark["code"]]
     places = [mark for mark in marks if mark["kind"] == "ADDRESS"]
     was, *parts = references.restore_many(customer, [old.place, *(mark[0] for mark in places)])
-    given = [_before_the_old_one(part) for part, mark in zip(parts, places, strict=True) if not _is_refused(folded, mark)]
+    given = [
+        _before_the_old_one(part) for part, mark in zip(parts, places, strict=True) if not _is_refused(folded, mark)
+    ]
     given = [part for part in given if lacking(part) == "nothing"][:1] + [
         part for part in given if _is_unit(part)
     ] or given

@@ -54,6 +54,8 @@ def leaves_the_task(ask: Ask, task: Task, view: View, amendment: c.Amend | None)
         return (plainly_asks or wants_a_person) and short and ask.chance >= CERTAIN and (ask.by_its_verb or is_question)
     if amendment is None:
         return True
+    if amendment.fields.get(asked or "") and ask.family == "track_order":
+        return is_question
     return ask.by_its_verb or (plainly_asks and ask.chance >= (BEYOND_DOUBT if amendment.fields else CERTAIN))
 
 
@@ -66,7 +68,7 @@ def amendment(task: Task, clauses: Sequence[Clause], parsed: Parsed, view: View)
         [(target, wanted), *_] = starting.exchanges(
             target, clauses, parsed, view, asked or "size" * bool(state.proposal)
         )
-        fields |= _over_earlier_wishes(wanted)
+        fields |= _over_earlier_wishes(wanted, asked)
     if state.question == "ticket" and (picked := order_words.places(parsed.whole.folded, len(state.options))):
         return c.Amend(fields={"ticket": state.options[picked[0]]})
     news = {
@@ -77,8 +79,11 @@ def amendment(task: Task, clauses: Sequence[Clause], parsed: Parsed, view: View)
     return c.Amend(target, fields, said.text)
 
 
-def _over_earlier_wishes(wanted: dict[str, str]) -> dict[str, str]:
-    return wanted | {"size_step": "0"} if wanted.get("size") and "size_step" not in wanted else wanted
+def _over_earlier_wishes(wanted: dict[str, str], asked: str | None) -> dict[str, str]:
+    """A size takes the place of "one size up", and of a wish that could not be met."""
+    if not wanted.get("size"):
+        return wanted
+    return {"size_step": "0"} | ({"replacement": c.DECLINED} if asked == "replacement" else {}) | wanted
 
 
 def _target(task: Task, clauses: Sequence[Clause], parsed: Parsed, view: View, *, has_values: bool) -> Target:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from chat.commands import AS_BEFORE, WANTED
-from chat.readers.builtin import address_words, order_words
+from chat.readers.builtin import address_words, exchange_words, order_words
 from chat.readers.builtin.parsing import Clause, Parsed
 from chat.tasks import Task
 from chat.understanding.guessing import CERTAIN, PLAUSIBLE
@@ -47,6 +47,10 @@ def read(task: Task, said: Said) -> dict[str, str]:
     for name in task.fields:
         if name in READERS:
             fields |= READERS[name](said)
+        elif name in ("size", "replacement") and task.change != "exchange":  # in a shop's own task
+            spans = [(each.start, each.end) for each in said.clauses]
+            wanted = exchange_words.read(said.parsed, spans, None, said.view, asked=said.asked)
+            fields |= {name: wanted[name]} if name in wanted else {name: said.text} if name == said.asked else {}
         elif name == said.asked and task.change != "exchange":
             fields[name] = said.text
     if task.tool == "get_order":
@@ -62,7 +66,12 @@ def read(task: Task, said: Said) -> dict[str, str]:
 
 
 def fault_kind(clauses: Sequence[Clause]) -> str:
-    kinds = [FAULT_KINDS[each.guess.label] for each in clauses if each.guess.family == "report"]
+    """A defect is replaced by the same again, so one that may as well be a bad fit is taken for that."""
+    guesses = [each.guess for each in clauses if each.guess.family == "report"]
+    kinds = [
+        "fit" if each.labels["exchange.fit"] > each.labels[each.label] / 3 else FAULT_KINDS[each.label]
+        for each in guesses
+    ]
     return next((kind for kind in FAULT_KINDS.values() if kind in kinds), "")
 
 
@@ -100,7 +109,7 @@ def _reason(said: Said) -> dict[str, str]:
         return {"reason": AS_BEFORE, "fault_kind": "defect"}
     if not telling:
         return {"reason": said.text} if said.asked == "reason" else {}
-    reason = re.sub(rf"(?i)^({cues['because'].pattern}|but |and )\s*", "", said.parsed.words(telling))
+    reason = re.sub(rf"(?i)^({cues['because'].pattern})\s*", "", said.parsed.words(telling))
     return {"reason": reason} | ({"fault_kind": kind} if kind else {}) | ({"again": "yes"} if said.has("again") else {})
 
 
@@ -120,7 +129,8 @@ def _address(said: Said) -> dict[str, str]:
     pending = [each for each in said.view.orders.values() if each.status == "pending"]
     order = said.order or (pending[0] if len(pending) == 1 else None)
     present = order.address if order and not said.view.customer.is_guest else ""
-    return address_words.read(said.text, said.view.customer, so_far or "", present)
+    text = re.sub(rf"#{re.escape(order.number)}\b", "", said.text) if order else said.text  # It looks like a flat.
+    return address_words.read(text, said.view.customer, so_far or "", present)
 
 
 def _title(said: Said) -> dict[str, str]:

@@ -46,7 +46,9 @@ def about_products(parsed: Parsed, clauses: Sequence[Clause], label: str, view: 
         if found := named if named and (is_a_kind or thesaurus.find(folded)) else search.described(text, MOST_PRODUCTS):
             budget = amount_in(text) if parsed.has("budget") else None
             return c.Recommend(tuple(found), _options(folded, found, parsed), budget, wearer)
-    elif found := named or _meant(parsed, view) or (search.described(text, 3) if label == "product.stock" else []):
+    elif (
+        found := named or _meant(parsed, label, view) or (search.described(text, 3) if label == "product.stock" else [])
+    ):
         about = [name for name in ("stock", "price", "details") if parsed.has(name)]
         about = about or [{"product.stock": "stock", "product.price": "price"}.get(label, "details")]
         return c.AskProduct(tuple(dict.fromkeys(found)), tuple(about), _options(folded, found, parsed), wearer)  # type: ignore[arg-type]
@@ -59,14 +61,14 @@ def about_products(parsed: Parsed, clauses: Sequence[Clause], label: str, view: 
     )
 
 
-def _meant(parsed: Parsed, view: View) -> list[int]:
+def _meant(parsed: Parsed, label: str, view: View) -> list[int]:
     """With no product named: the one that they bought and name, or the ones last shown."""
     state = view.state
     keys = [key for each in parsed.items for key in each.keys]
     keys = keys or [
         (state.order_id, line.index) for line in state.items if state.order_id and state.intent != "product"
     ]
-    if not parsed.items and thesaurus.find(parsed.whole.folded):
+    if not parsed.items and (thesaurus.find(parsed.whole.folded) or _names_something_else(parsed, label, view)):
         return []
     bought = (search.variant_of(order.items[index]) for number, index in keys if (order := view.order(number)))
     return [each.product_id for each in bought if each] or list(state.products)
@@ -86,3 +88,13 @@ def _outside_names(text: str, parsed: Parsed) -> str:
     for mention in parsed.products:
         text = text[: mention.start] + " " * (mention.end - mention.start) + text[mention.end :]
     return text
+
+
+def _names_something_else(parsed: Parsed, label: str, view: View) -> bool:
+    """A question on stock or price with a word left over, which is no option of the products last shown."""
+    if label not in ("product.stock", "product.price") or parsed.has("pronoun") or parsed.has("own_size"):
+        return False
+    rest = options.cues["colour"].sub("", parsed.whole.folded)
+    for cue in ("stock", "price", "size", "question", "asking", "follow_up", "small_words", "filler"):
+        rest = cues[cue].sub("", rest)
+    return len("".join(filter(str.isalpha, rest)).encode()) > 3 and not _options(rest, view.state.products, parsed)

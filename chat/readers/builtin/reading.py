@@ -1,5 +1,7 @@
 """Reads one message, in the light of the open question, into commands."""
 
+from dataclasses import replace
+
 from django.utils import timezone
 
 from chat import commands as c
@@ -15,6 +17,7 @@ from chat.understanding.guessing import CERTAIN, SURE
 from chat.understanding.wordlists import cues
 from chat.view import View
 from customers.vault import references
+from language.amounts import amount_in
 from language.data import fold
 from memory import extraction
 from sessions_app import photos
@@ -62,6 +65,25 @@ def _in_context(asks: list[Ask], parsed: Parsed, view: View) -> list[Ask]:
     def only(family: str) -> list[Ask]:
         return [Ask(family, family, parsed.clauses, 1.0)]
 
+    if _chases_a_promise(parsed, asks, view):
+        return [Ask("track_refund", "track_refund.promise", parsed.clauses, 1.0)]
+    if (
+        parsed.items
+        and whole.has("as_well")
+        and not whole.verbs
+        and families <= {"policy", "product"}
+        and _is_short(parsed)
+        and view.state.intent != "product"
+        and not whole.has("question")
+    ):
+        return []  # "Same for the lamp" repeats the last task.
+    about_a_product = (parsed.products and whole.has("stock")) or (
+        view.state.intent == "product" and whole.has("follow_up")
+    )
+    if whole.has("own_size") and about_a_product and not whole.verbs and not view.state.in_hand:
+        return [Ask("product", "product.stock", parsed.clauses, 1.0)]
+    if whole.has("same_fault") and not families - {"report", "complaint", "memory"} and not view.state.in_hand:
+        return [Ask("report", "refund.fault", parsed.clauses, 1.0)]
     if parsed.products and not parsed.items and not view.state.in_hand:  # about something that they have not bought
         possible = [each for each in asks if each.by_its_verb or each.family not in ABOUT_A_PURCHASE]
         if not possible and (asks or whole.has("question")):
@@ -79,7 +101,7 @@ def _in_context(asks: list[Ask], parsed: Parsed, view: View) -> list[Ask]:
         return asks
     if (
         "ADDRESS" in kinds
-        and families <= {"delivery", "track_order", "missing_item", "request"}
+        and families <= {"delivery", "track_order", "missing_item", "request", "policy"}
         and not whole.has("question")
     ):
         return only("change_address") if asks or parsed.items or whole.guess.label == "answer" else asks
@@ -132,6 +154,8 @@ def _afresh(asks: list[Ask], parsed: Parsed, view: View) -> list[c.Command]:
 def _own_or_instead(ask: Ask, parsed: Parsed, view: View) -> list[c.Command]:
     """A question that no article answers may be about a product, or about something that they bought."""
     commands = starting.commands_for(ask, parsed, view)
+    if ask.family == "report" and commands:
+        return _about_a_fault(commands[0], ask, parsed, view)
     unanswered = any(isinstance(each, c.AskPolicy) and not each.article for each in commands)
     if ask.family == "product" and parsed.items and parsed.has("paid"):
         return starting.start(declared()["track_order"], ask, parsed, view)
@@ -175,6 +199,8 @@ def _with_a_task_in_hand(asks: list[Ask], parsed: Parsed, view: View) -> list[c.
     if [each.family for each in leaving] == ["withdraw"] and (not _open_tickets(view) or not parsed.items):
         return [c.Drop()]
     leaving = [each for each in leaving if each.family != "withdraw"]
+    if view.state.proposal and consent.agrees(parsed.clauses[-1].folded, None) == "yes":
+        leaving = [each for each in leaving if each.own[0].further or each.own[0].has("asking")]
     rest = [clause for clause in parsed.clauses if not any(clause in each.clauses for each in leaving)]
     amendment = (
         amendment
@@ -204,6 +230,8 @@ def _with_a_task_in_hand(asks: list[Ask], parsed: Parsed, view: View) -> list[c.
         and cues["no"].fullmatch(parsed.clauses[0].folded.strip(EDGES))
     ):
         return [c.Remark("hesitate")]  # Whatever follows it, a no must not pass for a reason.
+    if commands and all(map(c.only_asks, commands)) and (yes := consent.before_another_subject(view)):
+        return [yes, *commands]
     if amendment or commands:
         return [*filter(None, [amendment]), *commands]
     goes_on = "answer.resume" in remarks.labels(parsed) or any(each.family == task.name for each in asks)
@@ -249,12 +277,15 @@ def _otherwise(asks: list[Ask], parsed: Parsed, view: View) -> list[c.Command]:
 def _unsure(parsed: Parsed, view: View) -> list[c.Command]:
     state, whole = view.state, parsed.whole
     likeliest = requests.likeliest(parsed)
-    if state.in_hand and whole.guess.family == "answer":
+    ends_with_yes = state.proposal and consent.agrees(parsed.clauses[-1].folded, None)
+    if state.in_hand and (whole.guess.family == "answer" or ends_with_yes):
         return (
             [c.Remark("wrong" if cues["no"].match(whole.folded) or whole.has("other_order") else "doubtful_yes")]
             if state.proposal
             else [c.NotUnderstood(whole.text)]
         )
+    if whole.has("when") and _statuses(parsed, view) & {"pending", "shipped"}:
+        likeliest = ["track_order"]
     if likeliest[:1] in (["product"], ["report"], ["track_order"], ["track_refund"]):  # acting on these costs nothing
         return starting.commands_for(
             Ask(likeliest[0], whole.guess.label_in(likeliest[0]), parsed.clauses, SURE), parsed, view
@@ -280,7 +311,7 @@ def _unsure(parsed: Parsed, view: View) -> list[c.Command]:
 def _implied_task(parsed: Parsed, view: View) -> Task | None:
     """An order named with no request: "the shoes too" repeats the last task, and "the shoes?" asks where they are."""
     state, whole = view.state, parsed.whole
-    short = len(whole.text.encode()) <= SHORT or whole.guess.label == "answer"
+    short = _is_short(parsed) or whole.guess.label == "answer"
     if state.intent == "product" and short and (parsed.products or whole.guess.label == "answer"):
         return None
     numbered = order_words.by_number(whole.folded, list(view.orders.values())) or order_words.unknown_number(
@@ -303,15 +334,15 @@ def _about_memory(parsed: Parsed, asks: list[Ask], view: View) -> list[c.Command
     reading = extraction.read(view.text, local, earlier=view.said_before[-3:], act=act)
     if reading.switch_off:
         return [c.StopRemembering()]
-    doing = any(
-        each.family in declared() and declared()[each.family].proposes and each.chance >= CERTAIN for each in asks
-    )
+    sure = [each.family for each in asks if each.chance >= CERTAIN]
+    surely_else = phrases.is_request(parsed.whole.guess.family) and parsed.whole.guess.chance >= CERTAIN
+    doing = any(each in ("product", "report") or (each in declared() and declared()[each].proposes) for each in sure)
     commands: list[c.Command] = (
         [c.Remember(reading.statements, reading.private)] if reading.statements or reading.private else []
     )
     if reading.forget and not (view.state.requests and reading.forget.scope == "last" and act != "forget"):
         commands.append(c.Forget(reading.forget))
-    elif reading.question and (label or requests.likeliest(parsed)[:1] in ([], ["memory"])) and not doing:
+    elif reading.question and (label or not (sure or surely_else)) and not doing:
         about_a_visit = reading.question.visit == "last" and not reading.question.words and view.visits
         commands.append(c.AskVisit() if about_a_visit else c.Recall(reading.question))
     elif act == "forget" and not commands and not view.state.requests:
@@ -367,12 +398,42 @@ def _understood(commands: list[c.Command], asks: list[Ask], parsed: Parsed, view
         labels.setdefault("complaint", weights.get("complaint", 0))
     intents = [UNDERSTOOD.get(each) or phrases.intent_of(each) for each in sorted(labels, key=lambda k: -labels[k])]
     also = ["memory"] if "memory" in done else []
-    return tuple(dict.fromkeys([*intents, *also] or [UNDERSTOOD.get(each, each) for each in done]))
+    return tuple(dict.fromkeys([*intents, *also] or done))
 
 
 def _tells_of_something_received(parsed: Parsed, view: View) -> bool:
-    named = [
-        order for each in parsed.items if not each.weak for number, _ in each.keys if (order := view.order(number))
-    ]
-    delivered = bool(named) and all(order.status == "delivered" for order in named)
+    delivered = _statuses(parsed, view) == {"delivered"}
     return delivered and field_words.may_tell_a_fault(parsed.whole) and not parsed.has("light_hearted")
+
+
+def _statuses(parsed: Parsed, view: View) -> set[str]:
+    """Of the orders whose items it names."""
+    numbers = {number for each in parsed.items if not each.weak for number, _ in each.keys}
+    return {order.status for order in map(view.order, numbers) if order}
+
+
+def _chases_a_promise(parsed: Parsed, asks: list[Ask], view: View) -> bool:
+    """It misses a sum or a thing that staff promised."""
+
+    def things(folded: str) -> set[str]:
+        return {*(match[0] for match in cues["promised_things"].finditer(folded)), str(amount_in(folded) or "")} - {""}
+
+    missed = things(parsed.whole.folded) if parsed.has("chasing") else set()
+    if not missed or any(each.by_its_verb and each.own[0].has("asking") for each in asks):
+        return False
+    return any(missed & things(fold(each.text)) for each in view.promises)
+
+
+def _is_short(parsed: Parsed) -> bool:
+    return len(parsed.whole.text.encode()) <= SHORT
+
+
+def _about_a_fault(report: c.Command, ask: Ask, parsed: Parsed, view: View) -> list[c.Command]:
+    """One that names the size wanted instead asks for an exchange, and one that "happened again" refers back."""
+    assert isinstance(report, c.Report)
+    if report.kind == "fit" and report.wants_remedy:
+        exchange = starting.start(declared()["exchange"], ask, parsed, view)
+        if any(isinstance(each, c.Start) and each.fields.get("size") for each in exchange):
+            return exchange
+    words = "" if parsed.has("same_fault") and not parsed.has("faulty") else report.words
+    return [replace(report, words=words, again=parsed.has("same_fault") or parsed.has("again"))]

@@ -20,6 +20,7 @@ from shop.models import Order
 
 # The tasks in which a phone number may be just that.
 WITH_A_PHONE = ("change_address", "complaint", "delivery", "invoice", "request")
+NOT_BEFORE = re.compile(r"(not( the| my)?|不是|不要|别) ?$")
 Lines = dict[str, tuple[Line, ...]]
 
 
@@ -95,17 +96,14 @@ def _the_rest(view: View, chosen: Selection, clauses: Sequence[Clause]) -> Lines
 
 
 def _scope(parsed: Parsed, chosen: Selection, folded: str, numbered: bool) -> Scope:
-    whole = [
-        m
-        for m in cues["whole"].finditer(folded)
-        if not re.search(r"(not( the| my)?|不是|不要|别) ?$", folded[: m.start()])
-    ]
+    folded = cues["the_rest"].sub(" ", folded)
+    whole = [each[0] for each in cues["whole"].finditer(folded) if not NOT_BEFORE.search(folded[: each.start()])]
     if chosen.kept:
         return ""
     if chosen.wanted:
         by_order = all(item_words.names_the_order(parsed, each) for each in chosen.wanted)
-        return "all" if by_order or any(match[0][0] in "we整" for match in whole) else ""
-    if whole:
+        return "all" if by_order or any(cues.has("whole_order", each) for each in whole) else ""
+    if whole or parsed.whole.guess.label == "missing_item.parcel":
         return "all"
     return "some" if cues.has("some", folded) else "all" if numbered or cues.has("the_order", folded) else ""
 

@@ -50,8 +50,8 @@ def test_the_engine_gives_each_sentence_the_values_that_it_needs():
         given = {"you"}.union(*({each.arg} | brings.get(each.arg, set()) for each in call.keywords))
         choices = [call.args[0].body, call.args[0].orelse] if isinstance(call.args[0], ast.IfExp) else call.args[:1]
         for key in {each.value for each in choices if isinstance(each, ast.Constant)} - WORDED_IN_CODE:
-            entries = [wording["en"][key] for wording in WORDINGS.values() if key in wording["en"]]
-            lacking += [key] * (not entries or any(needs - given for entry in entries for needs in fields(entry)))
+            entry = WORDINGS["common"]["en"].get(key)
+            lacking += [key] * (entry is None or any(needs - given for needs in fields(entry)))
 
     assert len(said) > 100
     assert lacking == []

@@ -65,6 +65,11 @@ def read(task: Task, said: Said) -> dict[str, str]:
     return fields | {"kind": verbs.pop()} if about_tickets and len(verbs) == 1 else fields
 
 
+def account(parsed: Parsed, clauses: Sequence[Clause]) -> str:
+    """These clauses, without the word that joined them to the rest."""
+    return re.sub(rf"(?i)^({cues['because'].pattern}|but |and )\s*", "", parsed.words(clauses))
+
+
 def fault_kind(clauses: Sequence[Clause]) -> str:
     """A defect is replaced by the same again, so one that may as well be a bad fit is taken for that."""
     guesses = [each.guess for each in clauses if each.guess.family == "report"]
@@ -109,7 +114,7 @@ def _reason(said: Said) -> dict[str, str]:
         return {"reason": AS_BEFORE, "fault_kind": "defect"}
     if not telling:
         return {"reason": said.text} if said.asked == "reason" else {}
-    reason = re.sub(rf"(?i)^({cues['because'].pattern})\s*", "", said.parsed.words(telling))
+    reason = account(said.parsed, telling)
     return {"reason": reason} | ({"fault_kind": kind} if kind else {}) | ({"again": "yes"} if said.has("again") else {})
 
 

@@ -1,6 +1,5 @@
 """A message, taken apart once: its clauses with their likely meaning, and the items and products that it names."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -16,7 +15,6 @@ from shop.catalogue import search
 
 MOST_CLAUSES = 6
 LONGEST_SEARCHED = 600  # characters in which products are looked for
-JOINER = re.compile("^(and|but) ")
 EDGES = " ,.;!。、，！；\n-"
 
 
@@ -67,7 +65,7 @@ class Parsed:
                 spans[-1][1] = clause.end
             else:
                 spans.append([clause.start, clause.end])
-        return " … ".join(JOINER.sub("", self.whole.text[start:end].strip(EDGES)) for start, end in spans)
+        return " … ".join(self.whole.text[start:end].strip(EDGES) for start, end in spans)
 
 
 def parse(text: str, view: View) -> Parsed:

@@ -435,5 +435,5 @@ def _about_a_fault(report: c.Command, ask: Ask, parsed: Parsed, view: View) -> l
         exchange = starting.start(declared()["exchange"], ask, parsed, view)
         if any(isinstance(each, c.Start) and each.fields.get("size") for each in exchange):
             return exchange
-    words = "" if parsed.has("same_fault") and not parsed.has("faulty") else report.words
+    words = "" if parsed.has("same_fault") and not parsed.has("faulty") else report.words.removeprefix("and ")
     return [replace(report, words=words, again=parsed.has("same_fault") or parsed.has("again"))]

@@ -94,6 +94,8 @@ def find(parsed: Parsed, view: View) -> list[Ask]:
             Ask(whole.family, whole.label, (likeliest,), whole.chance),
             *(a for a in asks if likeliest not in a.own),
         ]
+    if sure_of_whole and any(each.family == whole.family for each in asks):
+        asks = [each for each in asks if not _is_part_of_the_whole(each, parsed)]
     kept: list[Ask] = []
     for ask in sorted(asks, key=lambda each: _rank(each, parsed)):
         host = next((each for each in kept if _absorbs(each, ask, parsed, view)), None)
@@ -246,3 +248,11 @@ def _is_supposed(clause: Clause, parsed: Parsed) -> bool:
         return True
     is_a_wish = clause is parsed.clauses[-1] and clause.guess.family == "delivery"
     return clause.conditional and len(parsed.clauses) > 1 and not is_a_wish
+
+
+def _is_part_of_the_whole(ask: Ask, parsed: Parsed) -> bool:
+    """Alone, "need to fix it" asks for a repair. After "the address is wrong", it does not."""
+    clause = ask.own[0]
+    names_nothing = clause.has("pronoun") and not any(map(clause.holds, parsed.items))
+    unlikely = parsed.whole.guess.chances.get(ask.family, 0) < PLAUSIBLE / 5
+    return ask.family in REMEDIES and names_nothing and unlikely and not (ask.by_its_verb or clause.further)

@@ -28,13 +28,18 @@ def normalise(text: str) -> str:
     return _HAN_RUN.sub(lambda run: _to_simplified.convert(run[0]), folded)
 
 
-def words(text: str) -> list[str]:
-    """The words that carry meaning, in order: stems, numbers and Chinese words."""
-    stemmer = Stemmer.Stemmer("english", 0)  # Cheap to make, and not safe to share between threads.
+def spelt(text: str) -> list[str]:
+    """The words that carry meaning, in order and not stemmed."""
     found = (
         word for run in _RUN.finditer(normalise(text)) for word in (rjieba.cut(run[0]) if run["han"] else [run[0]])
     )
-    return stemmer.stemWords([word for word in found if word not in _STOPWORDS])
+    return [word for word in found if word not in _STOPWORDS]
+
+
+def words(text: str) -> list[str]:
+    """The words that carry meaning, in order: stems, numbers and Chinese words."""
+    stemmer = Stemmer.Stemmer("english", 0)  # Cheap to make, and not safe to share between threads.
+    return stemmer.stemWords(spelt(text))
 
 
 def terms(text: str) -> list[str]:

@@ -74,7 +74,7 @@ class FixForm(forms.Form):
         published = Article.objects.filter(published=True).order_by("title").values_list("pk", "title")
         wanted = self["find"].value() or ""
         text = wanted[:200].replace("\0", "") or self.initial["text"]
-        hits = search.search(text, language=lexical.language_of(text) or "en", k=5)
+        hits = search.likeliest(text, language=lexical.language_of(text) or "en")
         likely = {hit.article_id: hit.title for hit in hits}
         if (chosen := str(self["article"].value())).isdecimal() and len(chosen) < 19:
             likely |= dict(published.filter(pk=chosen))

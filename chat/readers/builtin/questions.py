@@ -6,11 +6,13 @@ from chat import commands as c
 from chat.readers.builtin import exchange_words
 from chat.readers.builtin.parsing import Clause, Parsed
 from chat.understanding import pins
+from chat.understanding.models import Pin
 from chat.understanding.wordlists import cues
 from chat.view import View
 from language import lexical, options, thesaurus
 from language.amounts import amount_in
 from language.data import fold
+from shop.articles import aspects
 from shop.articles import search as articles
 from shop.catalogue import search
 
@@ -20,20 +22,34 @@ MOST_PRODUCTS = 20
 
 
 def about_the_shop(question: str, view: View) -> c.AskPolicy:
-    """A follow-up such as "and to Canada?" is searched together with the question that it follows."""
-    state, folded = view.state, fold(question)
+    """What staff pinned comes first. A short question such as "and on Sundays?" is then tried within the last topic."""
+    state = view.state
     language = lexical.language_of(question) or view.session.language or "en"
-    topic = state.topic if state.intent == "policy" or state.in_hand else ""
-    follows = cues.has("follow_up", folded) and len(question.encode()) <= LONGEST_FOLLOW_UP
+    may_follow = (state.intent == "policy" or state.in_hand) and len(question.encode()) <= LONGEST_FOLLOW_UP
+    topic = state.topic if may_follow else ""
     if pin := pins.find(question):
-        hits = articles.pinned(pin.article_id, question) if pin.article_id else []
-    else:
-        hits = articles.search(question, language=language, following=topic if follows else "")
+        return c.AskPolicy(question, _article(_pinned(pin, question)))
+    hits = articles.search(question, language=language)
+    follows = topic and (not hits or cues.has("follow_up", fold(question)))
+    cited = _answering(topic, language) if follows else []
+    if cited and (hit := articles.follow_up(question, topic, cited[0].article_id)):
+        return c.AskPolicy(f"{topic} {question}", _article([hit]))
     if hits:
-        asked = f"{topic} {question}" if follows and topic else question
-        return c.AskPolicy(asked, c.Article(hits[0].article_id, hits[0].title, hits[0].answer))
-    rule = next((name for name in RULES if cues.has(name, folded)), "") if pin is None else ""
-    return c.AskPolicy(question, rule=rule)
+        return c.AskPolicy(question, _article(hits))
+    asked = f"{topic} {question}" if topic and not aspects.subject(question) else question
+    return c.AskPolicy(asked, rule=next((name for name in RULES if cues.has(name, fold(question))), ""))
+
+
+def _answering(question: str, language: str) -> list[articles.Hit]:
+    return _pinned(pin, question) if (pin := pins.find(question)) else articles.search(question, language=language)
+
+
+def _pinned(pin: Pin, question: str) -> list[articles.Hit]:
+    return articles.pinned(pin.article_id, question) if pin.article_id else []
+
+
+def _article(hits: list[articles.Hit]) -> c.Article | None:
+    return c.Article(hits[0].article_id, hits[0].title, hits[0].answer) if hits else None
 
 
 def about_products(parsed: Parsed, clauses: Sequence[Clause], label: str, view: View) -> c.Command:

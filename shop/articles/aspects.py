@@ -17,6 +17,11 @@ def subject(question: str) -> str:
     return " ".join(word for word in lexical.spelt(folded) if not cues["filler"].fullmatch(word))
 
 
+def with_return(question: str) -> str:
+    """Help pages call it a return. Left as it is, "send it back" finds "the money goes back"."""
+    return cues["send_back"].sub("return", question)
+
+
 def are_given(question: str, passage: str) -> bool:
     """False if the question asks for a cost or a time, and the passage names none."""
     asked, told = fold(question), fold(passage)

@@ -21,6 +21,7 @@ RELATED = 0.4  # The score of a passage that has to do with a question, though i
 TOPIC_FLOOR = 0.55  # Within a topic less is needed than FLOOR.
 NEW_TOPIC_MARGIN = 0.35  # A follow-up has left the topic if a passage outside it fits this much better.
 CITED_BONUS = 0.15  # It lifts the article just cited from RELATED to TOPIC_FLOOR.
+LONGEST_SUBJECT = 2  # A question with more words of meaning stands by itself.
 LIKELY_BY_WORDS = 20
 SHORTLIST = 5
 WHOLE_ARTICLE_BYTES = 1200
@@ -41,7 +42,7 @@ def search(query: str, *, language: str, k: int = 3) -> list[Hit]:
     """The articles that answer it, best first."""
     if not aspects.subject(query):
         return []
-    shelf = library.current()
+    shelf, query = library.current(), aspects.with_return(query)
     found = _shortlist(shelf, _scores(shelf, query), language, FLOOR, k)
     checked = sorted((_less_stray_words(hit, query) for hit in found), key=lambda hit: -hit.score)
     return [hit for hit in checked if hit.score >= max(FLOOR, checked[0].score - RUNNER_UP_MARGIN)]
@@ -56,17 +57,19 @@ def likeliest(query: str, *, language: str) -> list[Hit]:
 def follow_up(query: str, earlier: str, cited: int) -> Hit | None:
     """The answer within the topic of an `earlier` question, which the article `cited` answered."""
     shelf = library.current()
-    if cited not in shelf.articles:
+    topic, subject = aspects.subject(aspects.with_return(earlier)), aspects.subject(query)
+    if cited not in shelf.articles or len(subject.split()) > LONGEST_SUBJECT:
         return None
     is_cited = shelf.articles == cited
     language = shelf.languages[is_cited][0]
-    topic, subject = aspects.subject(earlier), aspects.subject(query)
     on_topic = is_cited | (_scores(shelf, topic) >= TOPIC_FLOOR)
     if subject:
         own = _scores(shelf, subject)
         on_topic &= own >= max(RELATED, own[shelf.languages == language].max() - NEW_TOPIC_MARGIN)
         on_topic &= shelf.terms.counts(ranking.keys_of(lexical.terms(subject))).any(axis=0)
     together = _scores(shelf, f"{topic} {query}")
+    # Related articles say much the same ("we pay the postage"). Their titles tell when each applies.
+    together = (together + _of_titles(shelf, together)) / 2
     together[is_cited] = together[is_cited].clip(min=RELATED) + CITED_BONUS
     hits = _shortlist(shelf, np.where(on_topic, together, -np.inf), language, RELATED, SHORTLIST)
     hit = next((hit for hit in hits if aspects.are_given(query, hit.answer)), None)
@@ -90,12 +93,17 @@ def _scores(shelf: library.Library, query: str) -> np.ndarray:
         return by_words_alone
     meaning = shelf.similarities(vector, likely=np.argsort(-words)[:LIKELY_BY_WORDS])
     # A title that is nearer than its text lifts it half way. Alone it is too short to trust.
-    titles = np.zeros(shelf.articles.max() + 1)
-    titles[shelf.articles[shelf.is_title]] = meaning[shelf.is_title]
-    meaning = np.maximum(meaning, (meaning + titles[shelf.articles]) / 2)
+    meaning = np.maximum(meaning, (meaning + _of_titles(shelf, meaning)) / 2)
     if lexical.language_of(query) == "zh":
         meaning -= CHINESE_HANDICAP * (shelf.languages == "zh")
     return np.where(shelf.embedded, meaning + WORDS_WEIGHT * words, by_words_alone)
+
+
+def _of_titles(shelf: library.Library, scores: np.ndarray) -> np.ndarray:
+    """For each passage, the score of its article's title."""
+    by_article = np.zeros(shelf.articles.max() + 1)
+    by_article[shelf.articles[shelf.is_title]] = scores[shelf.is_title]
+    return by_article[shelf.articles]
 
 
 def _shortlist(shelf: library.Library, scores: np.ndarray, language: str, floor: float, k: int) -> list[Hit]:

@@ -5,7 +5,7 @@ from language import embeddings
 from shop import hnsw
 from shop.articles import demo, nearest, tasks
 from shop.articles.models import Article
-from shop.articles.search import search
+from shop.articles.search import follow_up, likeliest, search
 from tests.embedding_endpoint import embedding_endpoint
 
 
@@ -26,6 +26,23 @@ def test_the_demo_answers_in_the_language_asked_and_admits_what_it_does_not_know
     assert "3 到 5 个工作日" in search("钱什么时候退回来", language="zh")[0].answer
     assert "99 元" in search("運費怎麼算", language="zh")[0].answer
     assert titles("How do I boil an egg?") == titles("红烧肉怎么做", "zh") == titles("???") == []
+
+
+def test_of_two_related_articles_the_one_whose_title_fits_is_quoted(settle):
+    demo.load()
+    settle()
+    asked = "How long have I got to send my coat back?"
+    window = search(asked, language="en")[0]
+    assert "7 days" in window.answer and "return" in window.title
+    assert (
+        follow_up("and is the postage mine to pay?", asked, window.article_id).title == "Who pays for return shipping?"
+    )
+
+
+def test_staff_are_shown_an_article_that_is_too_far_to_quote(wrapping, settle):
+    settle()
+    assert titles("Do you sell gift vouchers?") == []
+    assert likeliest("Do you sell gift vouchers?", language="en")[0].title == wrapping.title
 
 
 def test_loading_the_demo_again_keeps_edits(db):

@@ -13,6 +13,7 @@ WANTED = ""  # they want it filled, but did not say with what: "a different size
 DECLINED = "?"  # they turned down the value that we remembered
 AS_BEFORE = "^"  # "the same as last time"
 SAME = "="  # an exchange for a new one of the same
+FaultKind = Literal["defect", "fit", "dislike"]
 Scope = Literal["", "all", "some"]  # "all" is the whole order, and "some" are items that were not named
 
 
@@ -87,7 +88,7 @@ class Report:
 
     target: Target
     words: str
-    kind: Literal["defect", "fit", "dislike"] = "defect"
+    kind: FaultKind = "defect"
     wants_remedy: bool = True
     again: bool = False  # it happened before; `words` is empty if that is all they said
 
@@ -157,6 +158,7 @@ class AskPromise:
 class Remember:
     statements: tuple[Candidate, ...] = ()
     private: bool = False  # "don't save that"
+    passing: tuple[Candidate, ...] = ()  # they look like statements, and are only part of a request
 
 
 @dataclass(frozen=True)

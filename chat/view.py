@@ -53,6 +53,11 @@ class View:
         """Newest first."""
         return list(Ticket.objects.filter(customer=self.customer).select_related("order")[:RECENT_TICKETS])
 
+    @property
+    def open_tickets(self) -> list[Ticket]:
+        """Those that the customer asked for."""
+        return [each for each in self.tickets if each.status == Ticket.Status.OPEN and each.kind != Ticket.Kind.PROMISE]
+
     @cached_property
     def rules(self) -> ShopRules:
         return ShopRules.current()

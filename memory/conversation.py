@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 
 from customers.models import Customer
-from memory import answers, editing, learning, quoting
+from memory import answers, conflicts, editing, exclusions, learning, quoting
 from memory.conflicts import review
 from memory.extraction import Candidate, Question
 from memory.facts import Fact
@@ -16,7 +16,7 @@ from memory.models import Evidence, MemoryCandidate, PastValue, UserMemory
 from memory.quoting import Quote
 from sessions_app.models import Message, Session
 
-__all__ = ["Known", "Noted", "Offer", "Quote", "answer", "forget", "remember", "settle"]
+__all__ = ["Known", "Noted", "Offer", "Quote", "answer", "disregard", "forget", "remember", "settle"]
 
 State = Evidence.State
 OFFERED = ("lift", "consent", "doubtful")  # the reasons for waiting that the customer may settle, most pressing first
@@ -50,6 +50,12 @@ def remember(customer: Customer, message: Message, statements: Sequence[Candidat
     learning.keep(message, statements)
     evidence = _evidence(message)
     return _noted(message, [each for each in evidence if each.key and each.state != State.WITHDRAWN])
+
+
+def disregard(message: Message, statements: Sequence[Candidate]) -> None:
+    """Keeps the worker from storing what the turn, which knows more, has found to be no lasting fact."""
+    for each in conflicts.unconsidered(message, statements):
+        exclusions.mark(message.customer_id, [message.pk], State.HELD, each.key)
 
 
 def answer(customer: Customer, session: Session, message: Message, question: Question) -> Known:

@@ -65,6 +65,8 @@ def catch_up(customer_id: int) -> None:
 
 def catch_up_on_statements(customer_id: int, *, pending: bool = True) -> None:
     """One query, as most messages state nothing and a few of those can wait. `pending` includes those in mid-turn."""
+    if not pending and not _unread(customer_id, "learnt_up_to").filter(pending=False).exists():
+        return
     behind = [message for message in _after(customer_id, "learnt_up_to") if pending or not message.pending]
     fresh = [message for message in behind if not message.seen]  # type: ignore[attr-defined]
     if (

@@ -19,6 +19,8 @@ DISTINCTIVE = re.compile(r"[a-z]{3}|[^\x00-\x7f]{2}")
 def record(reply: Message, fact_ids: Collection[int], message_ids: Collection[int]) -> None:
     """In the transaction that stores the reply. One that used a fact which has just been deleted goes with it."""
     wanted = set(fact_ids) - {0}
+    if not (wanted or message_ids):
+        return
     keys = dict(UserMemory.objects.of(reply.customer_id).filter(pk__in=wanted).values_list("pk", "key"))
     own = {"customer_id": reply.customer_id, "message": reply}
     rows = [Evidence(state=State.ECHO, memory_id=pk, key=key, **own) for pk, key in keys.items()]

@@ -18,6 +18,7 @@ def remember(step: Step, view: View, command: Remember) -> Step:
         return step if step.task else step.say("off").paragraph()
     if command.private:
         return step.say("not_kept").paragraph()
+    conversation.disregard(view.message, command.passing)
     noted = conversation.remember(view.customer, view.message, command.statements)
     step = step.but(offer_to_remember=noted.offer, remembered=bool(noted.kept or noted.ended))
     step = step.but(noted_ids=tuple(fact.id for fact in noted.kept))

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from chat.wording.speech import Items, Money, Say
 from chat.wording.voice import Voice
+from language.options import label as option_label
 from memory import sentences as memory_sentences
 from memory.facts import Fact
 from shop import items
@@ -55,7 +56,7 @@ def item_label(voice: Voice, order: Order, line: items.Line, *, counted: bool = 
     item = order.items[line.index]
     label = item["name"][:80]
     if sum(each["name"] == item["name"] for each in order.items) > 1 and item.get("options"):
-        label = voice.say("with_options", name=label, options=voice.say("comma").join(item["options"].values()))
+        label = voice.say("with_options", name=label, options=_options(voice, item["options"]))
     return voice.say("quantity", count=line.quantity, name=label) if counted and item["quantity"] > 1 else label
 
 
@@ -87,10 +88,8 @@ def _text(voice: Voice, value: Any) -> str:
             counted = lines and order.items[lines[0].index]["quantity"] > 1
             return named if counted else voice.say("the_items", items=named) if named else _title(voice, order)
         case Variant():
-            options = voice.say("comma").join(value.options.values())
-            return (
-                voice.say("with_options", name=value.product.name, options=options) if options else value.product.name
-            )
+            name, options = value.product.name, _options(voice, value.options)
+            return voice.say("with_options", name=name, options=options) if options else name
         case date():
             return voice.date(value)
         case dict() if len(value) == 1:
@@ -187,3 +186,7 @@ def _contents(voice: Voice, order: Order) -> str:
 def _option_name(voice: Voice, name: str) -> str:
     key = f"option_{name.lower().replace('color', 'colour')}"
     return voice.say(key) if voice.knows(key) else name
+
+
+def _options(voice: Voice, chosen: dict[str, str]) -> str:
+    return voice.say("comma").join(option_label(name, value, {}) for name, value in chosen.items())

@@ -6,9 +6,9 @@ from dataclasses import replace
 from chat import commands as c
 from chat.commands import WANTED, Target
 from chat.readers.builtin import field_words, item_words, order_words, starting, targets
+from chat.readers.builtin.asking import Ask
 from chat.readers.builtin.field_words import Said
 from chat.readers.builtin.parsing import Clause, Parsed
-from chat.readers.builtin.requests import Ask
 from chat.tasks import Task
 from chat.understanding.guessing import CERTAIN
 from chat.view import View
@@ -33,7 +33,7 @@ def asked_field(view: View) -> str | None:
     return next(iter(view.state.missing_fields), None)
 
 
-def leaves_the_task(ask: Ask, task: Task, view: View, amendment: c.Amend | None) -> bool:
+def leaves(ask: Ask, task: Task, view: View, amendment: c.Amend | None) -> bool:
     """Whether it is a request of its own, and not an answer that looks like one."""
     clause, asked = ask.own[0], asked_field(view)
     if ask.family == task.name:
@@ -98,6 +98,8 @@ def _target(task: Task, clauses: Sequence[Clause], parsed: Parsed, view: View, *
     [target, *further] = targets.find(parsed, view, task.name, clauses, numbers=not has_values)
     if further:
         return Target({k: v for each in (target, *further) for k, v in each.orders.items()}, target.scope, every=True)
+    if order is None and state.candidate_items and not parsed.has("whole"):
+        return replace(target, scope="")  # They have named the items, and now only say which order.
     if order is None:
         return (
             replace(target, scope="all")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from chat.commands import AS_BEFORE, WANTED
+from chat.commands import AS_BEFORE, WANTED, FaultKind
 from chat.readers.builtin import address_words, exchange_words, order_words
 from chat.readers.builtin.parsing import Clause, Parsed
 from chat.tasks import Task
@@ -14,7 +14,7 @@ from chat.view import View
 from customers.vault import references
 from shop.models import Order
 
-FAULT_KINDS = {"refund.fault": "defect", "exchange.fit": "fit", "refund.dislike": "dislike"}
+FAULT_KINDS: dict[str, FaultKind] = {"refund.fault": "defect", "exchange.fit": "fit", "refund.dislike": "dislike"}
 SHORTEST_ACCOUNT = 18  # bytes, beside the words for complaining
 
 
@@ -70,14 +70,14 @@ def account(parsed: Parsed, clauses: Sequence[Clause]) -> str:
     return re.sub(rf"(?i)^({cues['because'].pattern}|but |and )\s*", "", parsed.words(clauses))
 
 
-def fault_kind(clauses: Sequence[Clause]) -> str:
+def fault_kind(clauses: Sequence[Clause]) -> FaultKind | None:
     """A defect is replaced by the same again, so one that may as well be a bad fit is taken for that."""
     guesses = [each.guess for each in clauses if each.guess.family == "report"]
     kinds = [
         "fit" if each.labels["exchange.fit"] > each.labels[each.label] / 3 else FAULT_KINDS[each.label]
         for each in guesses
     ]
-    return next((kind for kind in FAULT_KINDS.values() if kind in kinds), "")
+    return next((kind for kind in FAULT_KINDS.values() if kind in kinds), None)
 
 
 def parcel_number(said: Said) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from chat.readers.builtin import clauses, mentions
 from chat.readers.builtin.mentions import ItemKey, Mention
@@ -14,6 +15,7 @@ from language.data import fold
 from shop.catalogue import search
 
 MOST_CLAUSES = 6
+SHORT = 40  # bytes
 LONGEST_SEARCHED = 600  # characters in which products are looked for
 EDGES = " ,.;!。、，！；\n-"
 
@@ -27,7 +29,7 @@ class Clause:
     guess: Guess
     negated: frozenset[str]
 
-    @property
+    @cached_property
     def verbs(self) -> set[str]:
         """The tasks whose own verb it uses, other than to refuse them."""
         return wordlists.verbs_in(self.folded) - self.negated
@@ -53,6 +55,10 @@ class Parsed:
     clauses: tuple[Clause, ...]
     items: tuple[Mention[ItemKey], ...]
     products: tuple[Mention[int], ...]
+
+    @property
+    def is_short(self) -> bool:
+        return len(self.whole.text.encode()) <= SHORT
 
     def has(self, cue: str) -> bool:
         return self.whole.has(cue)

@@ -64,3 +64,7 @@ def _is_sure(clause: Clause) -> bool:
         and guess.chance >= SURE
         and guess.labels[guess.label] >= SURE * guess.chance
     )
+
+
+def is_pleased(parsed: Parsed) -> bool:
+    return "complaint" in parsed.whole.negated or parsed.has("light_hearted") or "smalltalk.praise" in labels(parsed)

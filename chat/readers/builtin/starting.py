@@ -6,10 +6,10 @@ from dataclasses import replace
 from chat import commands as c
 from chat.commands import Target
 from chat.readers.builtin import exchange_words, field_words, order_words, questions, targets
+from chat.readers.builtin.asking import Ask
 from chat.readers.builtin.field_words import Said
 from chat.readers.builtin.parsing import Clause, Parsed
-from chat.readers.builtin.requests import Ask
-from chat.tasks import Task, declared
+from chat.tasks import declared
 from chat.understanding.wordlists import Span
 from chat.view import View
 
@@ -22,19 +22,26 @@ def commands_for(ask: Ask, parsed: Parsed, view: View) -> list[c.Command]:
     if ask.label == "track_refund.promise":
         return [c.AskPromise(chasing=True)]
     if name == "product":
+        if any(clause.has("paid") and any(map(clause.holds, parsed.items)) for clause in ask.own):
+            return start("track_order", ask, parsed, view)
         return [questions.about_products(parsed, ask.clauses, ask.label, view)]
     if name == "report":
-        return [_report(ask, parsed, view)]
+        return _report(ask, parsed, view)
+    if name == "withdraw" and not view.open_tickets and (view.state.waiting or not view.tickets):
+        pending = any(order.status == "pending" for order in view.orders.values())
+        cancels = pending and "cancel_order" in parsed.whole.verbs and not view.state.waiting
+        return start("cancel_order", ask, parsed, view) if cancels else [c.Drop()]
     if (task := declared().get(name)) is None:
         return []
     if task.tool == "call_person":
         return [c.Handoff()]
     if task.tool == "search_articles":
-        return [questions.about_the_shop(parsed.words(ask.clauses), view)]
-    return start(task, ask, parsed, view) if task.on_the_agenda else []
+        return _question(ask, parsed, view)
+    return start(name, ask, parsed, view) if task.on_the_agenda else []
 
 
-def start(task: Task, ask: Ask, parsed: Parsed, view: View) -> list[c.Command]:
+def start(name: str, ask: Ask, parsed: Parsed, view: View) -> list[c.Command]:
+    task = declared()[name]
     numbers = task.name not in WITH_NUMBERS or (
         any(each.has("the_order") for each in ask.own) and not parsed.has("unit")
     )
@@ -109,17 +116,32 @@ def _own_part(parsed: Parsed, clauses: Sequence[Clause], item: tuple[str | None,
     return [(max(start, each.start), min(end, each.end)) for start, end in stretches for each in related]
 
 
-def _report(ask: Ask, parsed: Parsed, view: View) -> c.Report:
-    [target, *_] = targets.find(parsed, view, "report", ask.own, ask.others)
-    declines = bool(parsed.whole.negated) or any(
-        each.guess.label in ("answer.decline", "answer.keep")
-        for each in parsed.clauses
-        if not any(map(each.holds, parsed.items))
-    )
+def _question(ask: Ask, parsed: Parsed, view: View) -> list[c.Command]:
+    """One that no article answers may be about a product, or about something that they bought."""
+    answer, verbs = questions.about_the_shop(parsed.words(ask.clauses), view), parsed.whole.verbs - {"human"}
+    if answer.article or ask.family != "policy":
+        return [answer]
+    if parsed.items and len(verbs) == 1:
+        return start(verbs.pop(), ask, parsed, view)
+    if parsed.products and not verbs:
+        return [questions.about_products(parsed, ask.clauses, parsed.whole.guess.label_in("product"), view)]
+    return [answer]
+
+
+def _report(ask: Ask, parsed: Parsed, view: View) -> list[c.Command]:
+    """A bad fit, with the size that is wanted instead, asks for an exchange."""
+    kind = field_words.fault_kind(ask.clauses) or field_words.FAULT_KINDS[ask.label]
+    asides = [each for each in parsed.clauses if not any(map(each.holds, parsed.items))]
+    declines = parsed.whole.negated or any(each.guess.label in ("answer.decline", "answer.keep") for each in asides)
+    exchange = start("exchange", ask, parsed, view) if kind == "fit" and not declines else []
+    if any(isinstance(each, c.Start) and each.fields.get("size") for each in exchange):
+        return exchange
     telling = [
         each
         for each in ask.clauses
         if each in ask.own or each.guess.family in ("report", "complaint") or each.guess.label == "answer.context"
     ]
-    kind = field_words.fault_kind(ask.clauses) or field_words.FAULT_KINDS[ask.label]
-    return c.Report(target, parsed.words(telling), kind, wants_remedy=not declines)  # type: ignore[arg-type]
+    as_before = parsed.has("same_fault")
+    words = "" if as_before and not parsed.has("faulty") else field_words.account(parsed, telling)
+    [target, *_] = targets.find(parsed, view, "report", ask.own, ask.others)
+    return [c.Report(target, words, kind, wants_remedy=not declines, again=as_before or parsed.has("again"))]

@@ -14,51 +14,24 @@ LONGEST_COURTESY = 16  # bytes
 QUESTIONS = ("policy", "product")
 # Beside the request on the left, and about the same things, those on the right are only its reasons or its details.
 ABSORBS = {
-    "human": ("complaint", "report", "policy", "request"),
-    "withdraw": ("refund", "cancel_order", "track_refund", "complaint", "request"),
-    "price_protection": ("refund", "compensation", "product", "track_order", "complaint", "policy", "repayment"),
-    "return_parcel": (
-        "track_order",
-        "refund",
-        "exchange",
-        "delivery",
-        "track_refund",
-        "missing_item",
-        "change_address",
-    ),
-    "exchange": (
-        "missing_item",
-        "product",
-        "report",
-        "complaint",
-        "change_address",
-        "request",
-        "repair",
-        "cancel_order",
-    ),
-    "repair": ("report", "complaint", "policy", "product", "request", "missing_item"),
-    "refund": (
-        "missing_item",
-        "report",
-        "complaint",
-        "repayment",
-        "cancel_order",
-        "compensation",
-        "delivery",
-        "track_refund",
-        "request",
-        "track_order",
-    ),
-    "cancel_order": ("report", "complaint", "repayment", "missing_item", "delivery", "request", "track_order"),
-    "invoice": ("change_address", "delivery", "request", "policy", "missing_item", "complaint", "report"),
-    "change_address": ("delivery", "request", "complaint", "track_order", "missing_item", "report"),
-    "missing_item": ("track_order", "report", "complaint", "delivery", "request", "product"),
-    "compensation": ("report", "complaint", "repayment", "request", "track_order"),
-    "delivery": ("track_order", "complaint", "request", "policy", "report"),
-    "track_refund": ("complaint", "track_order", "repayment", "report", "request"),
-    "track_order": ("complaint", "request"),
-    "report": ("complaint", "product", "request"),
-    "product": ("policy", "request"),
+    "human": "complaint report policy request",
+    "withdraw": "refund cancel_order track_refund complaint request",
+    "price_protection": "refund compensation product track_order complaint policy repayment",
+    "return_parcel": "track_order refund exchange delivery track_refund missing_item change_address",
+    "exchange": "missing_item product report complaint change_address request repair cancel_order",
+    "repair": "report complaint policy product request missing_item",
+    "refund": "missing_item report complaint repayment cancel_order compensation delivery track_refund request "
+    "track_order",
+    "cancel_order": "report complaint repayment missing_item delivery request track_order",
+    "invoice": "change_address delivery request policy missing_item complaint report",
+    "change_address": "delivery request complaint track_order missing_item report",
+    "missing_item": "track_order report complaint delivery request product",
+    "compensation": "report complaint repayment request track_order",
+    "delivery": "track_order complaint request policy report",
+    "track_refund": "complaint track_order repayment report request",
+    "track_order": "complaint request",
+    "report": "complaint product request",
+    "product": "policy request",
 }
 
 
@@ -69,6 +42,10 @@ class Ask:
     own: tuple[Clause, ...]  # the clauses that ask for it
     chance: float
     others: tuple[Clause, ...] = ()  # those around them that ask for nothing else
+
+    @classmethod
+    def of_all(cls, label: str, parsed: Parsed, chance: float = 1.0) -> "Ask":
+        return cls(phrases.family_of(label), label, parsed.clauses, chance)
 
     @property
     def clauses(self) -> list[Clause]:
@@ -84,7 +61,7 @@ def find(parsed: Parsed, view: View) -> list[Ask]:
     asks = [ask for clause in parsed.clauses if (ask := _in_clause(clause, parsed))]
     whole = parsed.whole.guess
     sure_of_whole = whole.chance >= (SURE if not asks else CERTAIN) and whole.family not in parsed.whole.negated
-    weightier = all(each.family in ABSORBS.get(whole.family, ()) and not each.by_its_verb for each in asks)
+    weightier = all(each.family in ABSORBS.get(whole.family, "").split() and not each.by_its_verb for each in asks)
     unasked = (
         whole.family in REMEDIES and whole.family not in parsed.whole.verbs and any(a.family == "report" for a in asks)
     )
@@ -110,6 +87,10 @@ def find(parsed: Parsed, view: View) -> list[Ask]:
     return [replace(ask, others=_around(ask, in_order, parsed)) for ask in in_order]
 
 
+def families(asks: list[Ask]) -> set[str]:
+    return {each.family for each in asks}
+
+
 def likeliest(parsed: Parsed) -> list[str]:
     """For a message in which nothing was found: the requests that it may still be.
 
@@ -118,10 +99,10 @@ def likeliest(parsed: Parsed) -> list[str]:
     chances = weighed(parsed)
     idle = sum(chances.pop(family, 0) for family in ("answer", "smalltalk"))
     total = sum(chances.values()) + idle * min(1, LONGEST_COURTESY / max(1, substance(parsed))) ** 2
-    families = [each for each in chances if phrases.is_request(each) and each not in parsed.whole.negated][:2]
-    if not families or chances[families[0]] < max(PLAUSIBLE * total, chances.get("other", 0) / 2):
+    first_two = [each for each in chances if phrases.is_request(each) and each not in parsed.whole.negated][:2]
+    if not first_two or chances[first_two[0]] < max(PLAUSIBLE * total, chances.get("other", 0) / 2):
         return []
-    return [family for family in families if chances[family] >= PLAUSIBLE * total / 2]
+    return [family for family in first_two if chances[family] >= PLAUSIBLE * total / 2]
 
 
 def weighed(parsed: Parsed) -> dict[str, float]:
@@ -169,49 +150,34 @@ def _in_clause(clause: Clause, parsed: Parsed) -> Ask | None:
 
 
 def _rank(ask: Ask, parsed: Parsed) -> tuple[bool, int]:
-    order = list(ABSORBS)
-    doubtful = (
-        not ask.by_its_verb and ask.chance < CERTAIN and parsed.whole.guess.chances.get(ask.family, 0) < PLAUSIBLE / 2
-    )
-    return doubtful and ask.family in (*REMEDIES, "human", "withdraw", "return_parcel"), order.index(
+    """As in ABSORBS, but a weighty request that is in doubt absorbs nothing."""
+    unlikely = parsed.whole.guess.chances.get(ask.family, 0) < PLAUSIBLE / 2
+    doubtful = not ask.by_its_verb and ask.chance < CERTAIN and unlikely
+    return doubtful and ask.family in (*REMEDIES, "human", "withdraw", "return_parcel"), [*ABSORBS, ask.family].index(
         ask.family
-    ) if ask.family in order else len(order)
+    )
 
 
 def _absorbs(host: Ask, ask: Ask, parsed: Parsed, view: View) -> bool:
     mine, theirs = _things(host, parsed, view), _things(ask, parsed, view)
-    apart = bool(mine and theirs and mine.isdisjoint(theirs))
+    apart, clause = bool(mine and theirs and mine.isdisjoint(theirs)), ask.own[0]
     if host.family == ask.family:
         return not apart or host.family not in ("exchange", "change_address", "repair")
-    if ask.family == "memory" or host.family == "memory":
-        return (
-            ask.family == "memory"
-            and ask.label != "memory.forget"
-            and (ask.label == "memory.tell" or ask.chance < CERTAIN)
-        )
-    if ask.family in ("report", "complaint", "repayment") and not (
-        ask.family == "complaint" and ask.by_its_verb and ask.own[0].further
-    ):
+    if "memory" in (ask.family, host.family):
+        return ask.label == "memory.tell" or (ask.label in ("memory.ask", "memory.visit") and ask.chance < CERTAIN)
+    another_complaint = ask.family == "complaint" and ask.by_its_verb and clause.further
+    if ask.family in ("report", "complaint", "repayment") and not another_complaint:
         return host.family not in QUESTIONS or ask.family != "report"
-    further = ask.own[0].further or any(clause.further for clause in host.own)
-    if (
-        apart
-        and (ask.chance >= CERTAIN or ask.by_its_verb)
-        and (ask.family != "missing_item" or ask.by_its_verb or further)
-    ):
+    further = clause.further or any(each.further for each in host.own)
+    about_another_thing = apart and (ask.family != "missing_item" or ask.by_its_verb)
+    if (further or about_another_thing) and (ask.chance >= CERTAIN or ask.by_its_verb):
         return False
-    if further and (ask.chance >= CERTAIN or ask.by_its_verb):
-        return False
-    stands_alone = ask.chance >= CERTAIN and (
-        ask.by_its_verb or (ask.family in (*QUESTIONS, "track_order", "track_refund") and ask.own[0].has("question"))
-    )
-    if ask.family in ABSORBS.get(host.family, ()):
-        return not (
-            stands_alone
-            and ask.family in ("track_order", "policy")
-            and host.family in (*REMEDIES, "change_address", "invoice")
-        )
-    return not stands_alone and not (ask.chance >= CERTAIN and ask.own[0].has("asking"))
+    is_a_question = ask.family in (*QUESTIONS, "track_order", "track_refund") and clause.has("question")
+    stands_alone = ask.chance >= CERTAIN and (ask.by_its_verb or is_a_question)
+    if ask.family in ABSORBS.get(host.family, "").split():
+        changes = host.family in (*REMEDIES, "change_address", "invoice")
+        return not (stands_alone and changes and ask.family in ("track_order", "policy"))
+    return not stands_alone and not (ask.chance >= CERTAIN and clause.has("asking"))
 
 
 def _things(ask: Ask, parsed: Parsed, view: View) -> set[object]:

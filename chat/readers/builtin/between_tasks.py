@@ -1,0 +1,37 @@
+"""A message that comes while no task is in hand."""
+
+from chat import commands as c
+from chat.readers.builtin import order_words, remarks, starting
+from chat.readers.builtin.asking import Ask, families
+from chat.readers.builtin.parsing import Parsed
+from chat.view import View
+
+
+def read(asks: list[Ask], parsed: Parsed, view: View) -> list[c.Command]:
+    state, negated = view.state, parsed.whole.negated
+    if "answer.resume" in remarks.labels(parsed):
+        wanted = next((each.family for each in asks if each.family in state.intents), None)
+        if wanted or not any(each.by_its_verb for each in asks) or not (state.requests or parsed.items):
+            return [c.Resume(wanted)]
+    tasks = _without_needless_withdrawal([each for each in asks if each.family != "memory"], parsed)
+    tasks = tasks or _chosen(parsed, view)
+    if [each.label for each in tasks] == ["complaint.grievance"] and not tasks[0].by_its_verb:
+        if state.current_step == "refused":
+            return [c.Remark("why")]
+        tasks = [] if negated else tasks
+    if not (commands := [command for ask in tasks for command in starting.commands_for(ask, parsed, view)]):
+        return []
+    has_photo = [c.Remark("has_photo")] if "answer.photo" in remarks.labels(parsed) else []
+    return [*has_photo, *(c.Drop(task, quietly=True) for task in sorted(negated - families(tasks))), *commands]
+
+
+def _without_needless_withdrawal(tasks: list[Ask], parsed: Parsed) -> list[Ask]:
+    """A new remedy withdraws the old one by itself."""
+    others = [each for each in tasks if each.family != "withdraw"]
+    return others if "exchange" in families(others) or (others and parsed.whole.negated) else tasks
+
+
+def _chosen(parsed: Parsed, view: View) -> list[Ask]:
+    """As in "the second", after a choice of tasks."""
+    options = view.state.options if view.state.question == "choice" else ()
+    return [Ask.of_all(options[place], parsed) for place in order_words.places(parsed.whole.folded, len(options))[:1]]

@@ -1,0 +1,106 @@
+"""Where the customer's orders, tickets and earlier visits say what a message asks for, better than its words do."""
+
+from collections.abc import Callable
+
+from chat.readers.builtin import field_words, remarks
+from chat.readers.builtin.asking import Ask, families
+from chat.readers.builtin.field_words import Said
+from chat.readers.builtin.parsing import Parsed
+from chat.understanding.guessing import CERTAIN, SURE
+from chat.understanding.wordlists import cues
+from chat.view import View
+from customers.vault import references
+from language.amounts import amount_in
+from language.data import fold
+from shop.models import Ticket
+
+ABOUT_A_PURCHASE = ("exchange", "missing_item", "refund", "cancel_order", "repair", "request")
+Rule = Callable[[list[Ask], Parsed, View], bool]
+
+
+def apply(asks: list[Ask], parsed: Parsed, view: View) -> list[Ask]:
+    if remarks.is_pleased(parsed):
+        asks = [each for each in asks if each.family != "complaint" or (each.label == "complaint" and each.by_its_verb)]
+    rules = ANY_TIME | ({} if view.state.in_hand else BETWEEN_TASKS)
+    if label := next((label for label, applies in rules.items() if applies(asks, parsed, view)), None):
+        return [Ask.of_all(label, parsed)]
+    if view.state.in_hand:
+        return asks
+    if _repeats_the_last_task(asks, parsed, view):
+        return []
+    return _about_something_not_bought(asks, parsed) if parsed.products and not parsed.items else asks
+
+
+def _chases_a_promise(asks: list[Ask], parsed: Parsed, view: View) -> bool:
+    """It misses a sum or a thing that staff promised."""
+
+    def things(folded: str) -> set[str]:
+        amount = amount_in(folded) if cues.has("money", folded) else None
+        return {*(match[0] for match in cues["promised_things"].finditer(folded)), *([str(amount)] if amount else [])}
+
+    missed = things(parsed.whole.folded) if parsed.has("chasing") else set()
+    if not missed or any(each.by_its_verb and each.own[0].has("asking") for each in asks):
+        return False
+    return any(missed & things(fold(each.text)) for each in view.promises)
+
+
+def _only_complains(asks: list[Ask], parsed: Parsed, view: View) -> bool:
+    """Beside "I want to complain", the rest tells what about."""
+    whole = parsed.whole
+    sure = whole.guess.family == "complaint" and whole.guess.chance >= CERTAIN
+    return sure and whole.verbs - {"human"} == {"complaint"} and "human" not in families(asks)
+
+
+def _wants_it_in_their_size(asks: list[Ask], parsed: Parsed, view: View) -> bool:
+    asks_for_stock = bool(parsed.products) and parsed.has("stock")
+    follows_up = view.state.intent == "product" and parsed.has("follow_up")
+    return parsed.has("own_size") and (asks_for_stock or follows_up) and not parsed.whole.verbs
+
+
+def _has_the_same_fault(asks: list[Ask], parsed: Parsed, view: View) -> bool:
+    return parsed.has("same_fault") and families(asks) <= {"report", "complaint", "memory"}
+
+
+def _gives_an_address(asks: list[Ask], parsed: Parsed, view: View) -> bool:
+    given = any(each.kind == "ADDRESS" for each in references.find(parsed.whole.text))
+    for_an_order = bool(view.orders and (asks or parsed.items or parsed.whole.guess.label == "answer"))
+    vague = families(asks) <= {"delivery", "track_order", "missing_item", "request", "policy"}
+    return given and for_an_order and vague and not parsed.has("question")
+
+
+def _gives_a_return_parcel(asks: list[Ask], parsed: Parsed, view: View) -> bool:
+    if families(asks) & {"invoice", "change_address", "cancel_order", "human"} or parsed.has("question"):
+        return False
+    number = field_words.parcel_number(Said(parsed, parsed.clauses, view)).get("return_parcel")
+    in_clear = bool(number) and not references.find(number or "")
+    return in_clear and any(each.kind in Ticket.REMEDIES for each in view.open_tickets)
+
+
+def _cancels_a_request(asks: list[Ask], parsed: Parsed, view: View) -> bool:
+    names_a_remedy = bool(parsed.whole.verbs & {"refund", "exchange", "repair"})
+    return families(asks) == {"cancel_order"} and names_a_remedy and bool(view.open_tickets)
+
+
+def _repeats_the_last_task(asks: list[Ask], parsed: Parsed, view: View) -> bool:
+    """As "same for the lamp" does."""
+    bare = parsed.is_short and not (parsed.whole.verbs or parsed.has("question"))
+    as_well = bool(parsed.items) and parsed.has("as_well") and view.state.intent != "product"
+    return bare and as_well and families(asks) <= {"policy", "product"}
+
+
+def _about_something_not_bought(asks: list[Ask], parsed: Parsed) -> list[Ask]:
+    possible = [each for each in asks if each.by_its_verb or each.family not in ABOUT_A_PURCHASE]
+    if not possible and (asks or parsed.has("question")):
+        return [Ask.of_all(parsed.whole.guess.label_in("product"), parsed, SURE)]
+    return possible
+
+
+# The label that the whole message gets where a rule applies. The first that does so wins.
+ANY_TIME: dict[str, Rule] = {"track_refund.promise": _chases_a_promise, "complaint": _only_complains}
+BETWEEN_TASKS: dict[str, Rule] = {
+    "product.stock": _wants_it_in_their_size,
+    "refund.fault": _has_the_same_fault,
+    "change_address": _gives_an_address,
+    "return_parcel": _gives_a_return_parcel,
+    "withdraw": _cancels_a_request,
+}

@@ -1,0 +1,69 @@
+"""A message that comes while a task is in hand: it answers, corrects, gives up, or turns to something else."""
+
+from chat import commands as c
+from chat.readers import consent
+from chat.readers.builtin import answering, remarks, starting
+from chat.readers.builtin.asking import Ask, families
+from chat.readers.builtin.parsing import EDGES, Parsed
+from chat.tasks import Task, declared
+from chat.understanding.guessing import SURE
+from chat.understanding.wordlists import cues
+from chat.view import View
+
+# Fields that say more about a request, and do not change what it asks for.
+BACKGROUND = {"reason", "fault_kind", "wish", "complaint", "wearer"}
+
+
+def read(asks: list[Ask], parsed: Parsed, view: View) -> list[c.Command]:
+    task = declared()[view.state.intent or ""]
+    if cues["bare_cancel"].fullmatch(parsed.whole.folded.strip(EDGES)):
+        return [c.Remark("doubtful_yes") if task.name == "cancel_order" else c.Drop()]
+    amendment = answering.amendment(task, parsed.clauses, parsed, view)
+    if aside := _aside(asks, parsed):
+        is_a_value = amendment and answering.asked_field(view) not in answering.FREE_TEXT
+        return [amendment if amendment and is_a_value and aside.kind not in ("why", "restart", "later") else aside]
+    leaving = [each for each in asks if each.family != "memory" and answering.leaves(each, task, view, amendment)]
+    if families(leaving) == {"withdraw"} and not (view.open_tickets and parsed.items):
+        return [c.Drop()]
+    leaving = _really_leaving(leaving, parsed, view)
+    if leaving:
+        rest = [clause for clause in parsed.clauses if not any(clause in each.clauses for each in leaving)]
+        stays = rest and any(each not in leaving for each in asks)
+        amendment = answering.amendment(task, rest, parsed, view) if stays else None
+    commands = [command for ask in leaving for command in starting.commands_for(ask, parsed, view)]
+    if not (amendment and _changes_the_request(amendment, view)):
+        if _gives_up(task, asks, parsed, view) and (parsed.whole.negated or not commands):
+            return [c.Drop(task.name, quietly=bool(commands)), *commands]
+        if view.state.proposal and not commands and cues["no"].fullmatch(parsed.clauses[0].folded.strip(EDGES)):
+            return [c.Remark("hesitate")]  # Whatever follows it, a no must not pass for a reason.
+    if commands and all(map(c.only_asks, commands)) and (yes := consent.before_another_subject(view)):
+        return [yes, *commands]
+    if amendment or commands:
+        return [*filter(None, [amendment]), *commands]
+    return [c.Resume(task.name)] if "answer.resume" in remarks.labels(parsed) or task.name in families(asks) else []
+
+
+def _aside(asks: list[Ask], parsed: Parsed) -> c.Remark | None:
+    guess = parsed.whole.guess
+    is_one = guess.label in remarks.REMARKS and guess.chance >= SURE and not any(each.by_its_verb for each in asks)
+    return remarks.remark(parsed) if is_one else None
+
+
+def _really_leaving(leaving: list[Ask], parsed: Parsed, view: View) -> list[Ask]:
+    """Before a closing yes, only a plain further request counts as one."""
+    leaving = [each for each in leaving if each.family != "withdraw"]
+    if view.state.proposal and consent.agrees(parsed.clauses[-1].folded, None) == "yes":
+        return [each for each in leaving if each.own[0].further or each.own[0].has("asking")]
+    return leaving
+
+
+def _changes_the_request(amendment: c.Amend, view: View) -> bool:
+    state, named = view.state, amendment.target.orders
+    other_items = bool(named) and named not in ({state.order_id: state.items}, {state.order_id: ()})
+    return other_items or bool(amendment.fields.keys() - BACKGROUND)
+
+
+def _gives_up(task: Task, asks: list[Ask], parsed: Parsed, view: View) -> bool:
+    asks_again = any(each.family == task.name and each.by_its_verb for each in asks)
+    tells = answering.asked_field(view) in answering.FREE_TEXT and parsed.whole.guess.label not in remarks.GIVING_UP
+    return remarks.gives_up(parsed, view) and not (asks_again or tells)

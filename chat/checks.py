@@ -27,8 +27,8 @@ def _consented(command: c.Confirm, commands: Sequence[c.Command], view: View) ->
     pressed = view.message.extras.get("action") == f"confirm:{command.proposal}"
     if pressed or consent.read(view) == command:
         return command
-    changes_nothing = all(each is command or c.only_asks(each) for each in commands)
-    return command if changes_nothing and consent.before_another_subject(view) == command else c.Remark("doubtful_yes")
+    alone = all(consent.leaves_alone(each, view) for each in commands)
+    return command if alone and consent.opening(view) == command else c.Remark("doubtful_yes")
 
 
 def _checked(command: c.Command, view: View) -> c.Command | None:

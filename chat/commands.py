@@ -13,6 +13,7 @@ WANTED = ""  # they want it filled, but did not say with what: "a different size
 DECLINED = "?"  # they turned down the value that we remembered
 AS_BEFORE = "^"  # "the same as last time"
 SAME = "="  # an exchange for a new one of the same
+Aspect = Literal["stock", "price", "details"]
 FaultKind = Literal["defect", "fit", "dislike"]
 Scope = Literal["", "all", "some"]  # "all" is the whole order, and "some" are items that were not named
 
@@ -129,9 +130,10 @@ class AskPolicy:
 @dataclass(frozen=True)
 class AskProduct:
     products: tuple[int, ...]
-    about: tuple[Literal["stock", "price", "details"], ...] = ()
+    about: tuple[Aspect, ...] = ()
     options: tuple[str, ...] = ()  # as the catalogue spells them
     wearer: str = "self"
+    details: tuple[str, ...] = ()  # the lines of its entry that bear on the question
 
 
 @dataclass(frozen=True)
@@ -169,6 +171,13 @@ class Recall:
 @dataclass(frozen=True)
 class Forget:
     target: MemoryTarget | None
+
+
+@dataclass(frozen=True)
+class Unlearn:
+    """What we said that we would remember is not right."""
+
+    fact_ids: tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -257,6 +266,7 @@ Command = (
     | Remember
     | Recall
     | Forget
+    | Unlearn
     | Settle
     | StopRemembering
     | Handoff
@@ -274,14 +284,14 @@ _INTENTS: dict[type, str] = {
     AskPromise: "track_refund",
     Handoff: "human",
     NotUnderstood: "other",
-    **dict.fromkeys((AskVisit, Remember, Recall, Forget, StopRemembering), "memory"),
+    **dict.fromkeys((AskVisit, Remember, Recall, Forget, Unlearn, StopRemembering), "memory"),
     **dict.fromkeys((Amend, Drop, Resume, Confirm, Affirm, Deny, Prove, Settle), "answer"),
 }
 
 
 def only_asks(command: Command) -> bool:
     tracks = isinstance(command, Start) and command.task in ("track_order", "track_refund")
-    return tracks or isinstance(command, AskProduct | Recommend | Recall | Answer)
+    return tracks or isinstance(command, AskPolicy | AskProduct | Recommend | Recall)
 
 
 @dataclass(frozen=True)

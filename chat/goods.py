@@ -13,6 +13,7 @@ from shop.models import Product, Variant
 
 __all__ = ["amount_in", "next_size", "same"]
 
+LONGEST_DESCRIPTION = 600
 SOMEONE = "someone"  # "his size", with nobody named
 SIZE_ATTRIBUTES = {"shoe": ("shoe_size",), "trousers": ("trouser_size", "clothing_size"), "clothes": ("clothing_size",)}
 AGAINST = ("avoids", "never", "dislikes")
@@ -41,6 +42,14 @@ def choose(variants: Sequence[Variant], wanted: Sequence[str], present: dict[str
     having = [variant for variant in variants if all(each & variant.options.items() for each in meanings)]
     allowed = set(present.items()).union(*meanings)
     return [variant for variant in having if present and variant.options.items() <= allowed] or having
+
+
+def entry(product: Product) -> list[str]:
+    """What the catalogue says of it, a sentence or an attribute to a line."""
+    described = [
+        each.strip(" .。") for each in re.split(r"(?<=[.。!！])(?!\d)", product.description[:LONGEST_DESCRIPTION])
+    ]
+    return [*filter(None, described), *(f"{name}: {value}" for name, value in product.attributes.items())]
 
 
 def size_in(chosen: dict[str, str]) -> str:
@@ -147,6 +156,11 @@ def _named_in(text: str, fact: Fact) -> str:
     _, name, topic = catalogue.split(fact.key)
     about = fold(topic.replace("_", " ") if topic and catalogue.attribute(name).statement else fact.value)
     about = cues["stance"].sub(" ", about).strip()
+    alike = next((group.split() for group in cues.entries("words", "materials") if about in group.split()), [])
+    return next(filter(None, (_said_in(text, each) for each in (about, *alike))), "")
+
+
+def _said_in(text: str, about: str) -> str:
     words = [word for word in lexical.words(about) if len(word.encode()) > 2]
     if not words:
         return ""

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from chat import checks, engine, reply
-from chat.commands import Forget, Reading, Remember, Settle
+from chat.commands import Forget, Reading, Remember, Settle, Unlearn
 from chat.readers import buttons, consent
 from chat.readers.builtin import reading as builtin
 from chat.readers.model import reading as model
@@ -67,7 +67,7 @@ def work_out(view: View, log: TurnLog) -> Outcome:
         commands = checks.apply(reading.commands, view)
     with log.timing("plan"):
         step = engine.run(view, commands)
-        learnt = any(isinstance(each, Remember | Forget | Settle) for each in commands)
+        learnt = any(isinstance(each, Remember | Forget | Unlearn | Settle) for each in commands)
         known = facts.current(view.customer, view.session) if learnt else view.facts
         worded = reply.word(step, voice_for(view, known), view.customer)
     if log.context is None and (settings.TRACE_CONTEXT or settings.DEMO):
@@ -134,7 +134,7 @@ def _store(view: View, outcome: Outcome, runner: uuid.UUID) -> Message | None:
     unread.mark_told(Message(pk=pk) for pk in step.told_news)
     facts.mark_used(view.customer, step.fact_ids, session)
     provenance.record(answer, (*step.fact_ids, *step.noted_ids), step.message_ids)
-    forgot = withdrawn_meanwhile or any(isinstance(each, Forget) for each in outcome.reading.commands)
+    forgot = withdrawn_meanwhile or any(isinstance(each, Forget | Unlearn) for each in outcome.reading.commands)
     record(view, outcome.reading, step.state, outcome.log, answer, redacted=forgot)
     after_turn(session.customer_id)
     return answer

@@ -1,6 +1,6 @@
 """What memory does with a message that has been read: keep, answer, forget, or settle an offer."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from memory.models import Evidence, MemoryCandidate, PastValue, UserMemory
 from memory.quoting import Quote
 from sessions_app.models import Message, Session
 
-__all__ = ["Known", "Noted", "Offer", "Quote", "answer", "disregard", "forget", "remember", "settle"]
+__all__ = ["Known", "Noted", "Offer", "Quote", "answer", "disregard", "forget", "remember", "settle", "unlearn"]
 
 State = Evidence.State
 OFFERED = ("lift", "consent", "doubtful")  # the reasons for waiting that the customer may settle, most pressing first
@@ -56,6 +56,15 @@ def disregard(message: Message, statements: Sequence[Candidate]) -> None:
     """Keeps the worker from storing what the turn, which knows more, has found to be no lasting fact."""
     for each in conflicts.unconsidered(message, statements):
         exclusions.mark(message.customer_id, [message.pk], State.HELD, each.key)
+
+
+def unlearn(customer: Customer, message: Message, fact_ids: Collection[int]) -> bool:
+    """Deletes memories that the customer says were misread. Their denial is no source of a memory either."""
+    wrong = list(UserMemory.objects.of(customer).filter(pk__in=fact_ids))
+    for memory in wrong:
+        exclusions.mark(customer.pk, [message.pk], State.HELD, memory.key)
+        editing.delete(memory, None)
+    return bool(wrong)
 
 
 def answer(customer: Customer, session: Session, message: Message, question: Question) -> Known:

@@ -102,6 +102,7 @@ class State:
     topic: str = ""  # the last question or unclear request, for what follows it
     claim: dict[str, str] = field(default_factory=dict)  # a guest's order number and contact, until both are known
     cases: tuple[Case, ...] = ()  # oldest first
+    noted: tuple[int, ...] = ()  # the memories that this chat's replies last said were kept
     upset: bool = False
     misunderstandings: int = 0  # in a row
 

@@ -136,6 +136,20 @@ def add_return_parcel(ticket: Ticket, number: str) -> bool:
     return True
 
 
+@transaction.atomic
+def revise(ticket: Ticket, details: dict[str, str], words: str) -> bool:
+    """The customer changes what an open ticket asks for. `words` joins its summary. False once it is decided."""
+    _lock(ticket)
+    if ticket.status != Ticket.Status.OPEN:
+        return False
+    kept = {name: value for name, value in ticket.details.items() if name in ("fault", "reason", "return_parcel")}
+    if ticket.details != details | kept:
+        ticket.details, ticket.summary = details | kept, f"{ticket.summary}\n{words}".strip()
+        ticket.save(update_fields=["details", "summary"])
+        _announce("ticket.updated", ticket)
+    return True
+
+
 def may_decide(user: User, ticket: Ticket) -> bool:
     """Support can close what needs no approval. Anything else needs a supervisor."""
     return user.has_perm("shop.change_ticket" if ticket.kind in Ticket.NEED_NO_APPROVAL else "shop.approve_ticket")

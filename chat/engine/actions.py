@@ -33,6 +33,8 @@ def confirm(step: Step, view: View, command: Confirm) -> Step:
     step = step.but(acted=True)
     if task.change == "withdraw":
         return _withdraw(step, view, proposal)
+    if "ticket" in proposal.details and "ticket" not in task.fields:
+        return _revise(step, view, task, proposal, order)
     if task.change is None or order is None:
         return _open_request(step, view, task, proposal, order)
     try:
@@ -63,11 +65,27 @@ def _change(step: Step, view: View, task: Task, proposal: Proposal, order: Order
         signed_in = proposal.reason == "guest" and not view.customer.is_guest
         step = step.say("now_signed_in" if signed_in else "order_moved_on").set(times_asked={})
         return progress.move(step, "ready_to_check_order")
+    _teach(view, proposal)
+    step = _report(step, view, task, proposal, outcome.order, outcome.ticket, outcome.withdrawn)
+    return (step.show(outcome.order) if proposal.outcome == "at_once" else step).paragraph()
+
+
+def _revise(step: Step, view: View, task: Task, proposal: Proposal, order: Order | None) -> Step:
+    details = dict(proposal.details)
+    ticket = view.customer.tickets.get(pk=details.pop("ticket"))
+    if not tickets.revise(ticket, details, step.state.words):
+        return choosing.offer_person(progress.finish(step.say("ticket_status", ticket=ticket), "refused"))
+    _teach(view, proposal)
+    names = cases.names(order, proposal.items)
+    step = cases.note(step, view, task.name, proposal.order_id, names, outcome="done", ticket=ticket.pk)
+    step = step.say("revised", ticket=ticket).but(result="done").paragraph()
+    return progress.finish(step, "ticket_created", approval_required=True, final_summary=f"revised #{ticket.pk}")
+
+
+def _teach(view: View, proposal: Proposal) -> None:
     for name, value in proposal.details.items():
         if (key := fields.MEMORY_KEYS.get(name)) and key not in proposal.remembered:
             confirmed.teach(view.customer, view.message.pk, key, value)
-    step = _report(step, view, task, proposal, outcome.order, outcome.ticket, outcome.withdrawn)
-    return (step.show(outcome.order) if proposal.outcome == "at_once" else step).paragraph()
 
 
 def _for_the_ticket(step: Step, proposal: Proposal, order: Order) -> dict[str, str]:

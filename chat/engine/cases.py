@@ -26,9 +26,10 @@ def note(
     cases = list(step.state.cases)
     same = (each for each in reversed(cases) if _continues(each, intent, order_id, items))
     old = next(same, None)
-    new = replace(old or Case(intent, message=view.message.pk), **{k: v for k, v in known.items() if v})
+    base = old if old and _about(old, order_id, items) else Case(intent, message=view.message.pk)  # It may have moved.
+    new = replace(base, **{k: v for k, v in known.items() if v})
     new = replace(new, intent=intent or new.intent, order_id=order_id or new.order_id, items=items or new.items)
-    if new.fault != (old.fault if old else ""):
+    if new.fault != base.fault:
         new = replace(new, fault=new.fault[:LONGEST_FAULT], fault_message=new.fault_message or view.message.pk)
     cases = [new if each is old else each for each in cases] if old else [*cases, new]
     return step.set(cases=tuple(cases[-MOST_CASES:]))

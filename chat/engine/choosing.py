@@ -10,7 +10,7 @@ from chat.engine.step import Step
 from chat.tasks import Task
 from chat.view import View
 from chat.wording.speech import BREAK, Button, Items, button, say, task_button
-from sessions_app.state import Request
+from sessions_app.state import Request, State
 from shop import items
 from shop.items import Line
 from shop.models import Order, Ticket
@@ -118,6 +118,7 @@ def _meant(step: Step, view: View, task: Task, request: Request, target: Target)
     state = step.state
     if target.orders:
         named = {number: lines or request.candidate_items.get(number, ()) for number, lines in target.orders.items()}
+        named = {number: _as_told(view, state, number, lines) for number, lines in named.items()}
         on_offer = {number: lines for number, lines in named.items() if number in request.candidates}
         return _fitting(view, task, on_offer or named) if len(named) > 1 and not target.every else named
     if target.every:
@@ -128,6 +129,16 @@ def _meant(step: Step, view: View, task: Task, request: Request, target: Target)
     if focus.order_id and focus.order_id not in target.excluded and _follows(view, task, focus.order_id):
         return {focus.order_id: focus.items}
     return {} if task.order == "optional" else _pool(view, task, target)
+
+
+def _as_told(view: View, state: State, number: str, lines: tuple[Line, ...]) -> tuple[Line, ...]:
+    """After "one of the chairs is bent", "the chair" is that one."""
+    told = (
+        {line.index: line for line in state.items}
+        if number == state.order_id and view.state.question == "choice"
+        else {}
+    )
+    return tuple(min(line, told.get(line.index, line), key=lambda each: each.quantity) for line in lines)
 
 
 def _follows(view: View, task: Task, number: str) -> bool:

@@ -26,6 +26,7 @@ def settle(filled: Filled, view: View, order: Order, lines: tuple[Line, ...]) ->
     if not wanted and details.get("replacement") != SAME and details.get("fault_kind") != "defect":
         return _asking(filled, "replacement", bought)
     if not wanted:
+        filled = filled.having(like_for_like="yes")
         same = ", ".join(order.items[line.index]["name"] for line in lines)
         filled = filled.having(replacement=f"{same} ({', '.join(options.values())})" if bought and options else same)
     if other := search.load([int(details["product"])]) if "product" in details else None:
@@ -117,7 +118,7 @@ def _with_price(filled: Filled, variant: Variant, order: Order, line: Line) -> F
 
 def _refusing(filled: Filled, field: str, variants: list[Variant], why: Say) -> Filled:
     others = [each for each in variants if goods.in_stock(each)]
-    says = (why, _on_offer(others) if others else say("none_in_stock"))
+    says = (why, _on_offer(others)) if goods.options_of(others) else (why,) if others else (why, say("none_in_stock"))
     return Filled(filled.details, says=says, missing=field)
 
 

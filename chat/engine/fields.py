@@ -8,7 +8,7 @@ from chat.engine import cases, choosing, progress
 from chat.engine.step import Step
 from chat.tasks import Task
 from chat.view import View
-from chat.wording.speech import Items, Say, say
+from chat.wording.speech import Items, Say, say, task_button
 from memory.facts import Fact
 from shop.items import Line
 from shop.models import Order
@@ -61,6 +61,8 @@ def ask(step: Step, task: Task, name: str, filled: Filled, what: Items | None) -
     lacks = filled.details.get("address_lacks", "nothing")
     if name == "address" and lacks != "nothing":
         return step.say(f"ask_address_{lacks}", task.name, address=filled.details["address"]).ask(name)
+    if any(each.key == "none_in_stock" for each in filled.says):
+        return step.add(*filled.says).ask("choice", task_button("refund"), task_button("human"), options=("refund",))
     again = step.state.times_asked.get(name)
     step = step.say("nothing_from_before") if filled.details.get(name) == AS_BEFORE and not again else step
     key = f"ask_{name}_again" if again and task.change == "exchange" and name != "reason" else f"ask_{name}"

@@ -1,5 +1,7 @@
 """Answers about an order, and about the shop."""
 
+from datetime import timedelta
+
 from chat.commands import Answer, AskPolicy
 from chat.engine import cases, choosing, progress
 from chat.engine.step import Step
@@ -9,9 +11,10 @@ from chat.wording.speech import BREAK, Items, Money, task_button
 from customers.vault import references
 from shop import items
 from shop.catalogue import search
-from shop.models import Order
+from shop.models import Order, Ticket
 
 LONGEST_TOPIC = 300
+LATELY = timedelta(days=14)
 
 
 def order_status(step: Step, view: View, task: Task, order: Order) -> Step:
@@ -27,14 +30,27 @@ def order_status(step: Step, view: View, task: Task, order: Order) -> Step:
         step = step.say("order_address" if shown else "no_address", order=order, address=address)
     if about != ["paid"]:
         step = step.say("whereabouts", order=order, when="when" in about)
-    if order.status in (Order.Status.PENDING, Order.Status.SHIPPED) and len(state.requests) == 1:
+    for ticket in _live_tickets(view, order) if not about or about == ["when"] else ():
+        step = step.add(BREAK).say("ticket_status", ticket=ticket)
+    under_way = order.status in (Order.Status.PENDING, Order.Status.SHIPPED) and len(state.requests) == 1
+    if under_way and "late" not in about:
         step = step.offer(task_button("delivery", order.number))
     elif order.status == Order.Status.DELIVERED and "missing" in about:
         step = step.say("not_received").offer(task_button("missing_item", order.number), task_button("human"))
     if namesakes := list(filter(None, map(view.order, state.candidates))):
         step = choosing.show(step.add(BREAK).say("namesakes"), namesakes)
     step = cases.note(step, view, task.name, order.number, cases.names(order, lines), outcome="answered")
-    return progress.answered(step.show(order), task.name)
+    step = progress.answered(step.show(order), task.name)
+    if under_way and "late" in about:
+        step = step.paragraph().say("offer_chase").set(topic=state.words)
+        return step.ask("choice", task_button("delivery", order.number), options=("delivery",))
+    return step
+
+
+def _live_tickets(view: View, order: Order) -> list[Ticket]:
+    """Those that are open, or were decided lately."""
+    theirs = [each for each in view.tickets if each.order_id == order.pk and each.status != Ticket.Status.WITHDRAWN]
+    return [each for each in theirs if view.now - (each.decided_at or view.now) < LATELY][:2]
 
 
 def policy(step: Step, view: View, command: AskPolicy) -> Step:
@@ -58,7 +74,7 @@ def answer(step: Step, view: View, command: Answer) -> Step:
         step = step.but(products=tuple(search.load(list(command.products)))).set(products=command.products)
     if len(shown) == 1 and not step.task:
         return progress.answered(step, "track_order", order_id=shown[0].number, items=())
-    return step if step.task else progress.answered(step, "policy")
+    return step if step.task or not command.articles else progress.answered(step, "policy")
 
 
 def _no_answer(step: Step) -> Step:

@@ -22,7 +22,7 @@ def describe(step: Step, view: View, command: AskProduct) -> Step:
         if size and not command.options and "stock" in command.about:
             step = _tell_size(step, product, variants, size)
         step = _warn(step, product, goods.clashes(product, view.facts, command.wearer)).add(BREAK)
-    return _shown(step, products)
+    return _shown(step.say("all_i_know") if "details" in command.about and not command.details else step, products)
 
 
 def recommend(step: Step, view: View, command: Recommend) -> Step:
@@ -55,6 +55,9 @@ def recommend(step: Step, view: View, command: Recommend) -> Step:
 
 def _answer(product: Product, variants: list[Variant], command: AskProduct) -> list[Say]:
     about = command.about or ("price", "stock", "details")
+    told = [say("verbatim", text=line) for line in command.details or goods.entry(product)]
+    if command.details:
+        return [say("product_details", product=product.name, details=told)]
     asked = goods.choose(variants, command.options, {})
     stocked = [each for each in asked if goods.in_stock(each)]
     said = [say("product_price", product=product.name, price=_price(stocked or asked or variants))] if variants else []
@@ -67,12 +70,7 @@ def _answer(product: Product, variants: list[Variant], command: AskProduct) -> l
         key = "sold_out" if not stocked else "in_stock_as" if counted else "listed_as"
         options = goods.options_of(stocked)
         said.append(say(key if options or not stocked else f"{key}_one", options=options))
-    if "details" in about:
-        facts = [say("attribute", name=name, value=value) for name, value in product.attributes.items()]
-        said += [say("verbatim", text=product.description[:300])] if product.description else []
-        said += [say("attributes", attributes=facts)] if facts else []
-        said += [say("all_i_know")] if command.about else []
-    return said
+    return [*said, say("attributes", attributes=told)] if "details" in about and told else said
 
 
 def _tell_size(step: Step, product: Product, variants: list[Variant], fact: Fact) -> Step:

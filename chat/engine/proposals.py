@@ -18,6 +18,7 @@ from shop.items import Line
 from shop.models import Order, Ticket
 
 ALLOWED = ("at_once", "ticket")
+REVISABLE = ("exchange", "invoice", "delivery")
 MOST_OFFERS = 2
 THIRD_TIME = 2  # earlier reports
 
@@ -27,6 +28,8 @@ def prepare(step: Step, view: View, task: Task, order: Order | None) -> Step:
     assert request
     lines = choosing.lines_for(task, request, order) if order and task.by_item else request.items
     decision = _decide(view, task, order, lines if task.by_item else ())
+    if order and decision and (filed := _to_revise(task, request, decision)):
+        return _revise(step, view, task, order, filed)
     if order and decision:
         step = progress.move(step, "ready_to_check_policy").used("check_policy", decision.outcome)
         if decision.outcome not in ALLOWED:
@@ -41,10 +44,10 @@ def prepare(step: Step, view: View, task: Task, order: Order | None) -> Step:
     if missing := fields.first_missing(task, filled):
         return fields.ask(step, task, missing, filled, Items(order, lines) if order else None)
     step = progress.move(step, "prepare_ticket", items=lines)
-    details = {k: v for k, v in fields.given(filled.details).items() if k in (*task.fields, "price_difference")}
+    details = _terms(task, filled)
     proposal = make(step, view, details, decision.outcome if decision else "ticket", decision, filled)
     why = _reasons(step, view, task, order, lines, decision, filled)
-    shown = [say(f"detail_{name}", task.name, value=value) for name, value in details.items() if name in task.fields]
+    shown = _shown(task, filled, details)
     shown += [say("detail_order", order=order)] if order and not decision else []
     step = step.but(fact_ids=(*step.fact_ids, *(fact.id for fact in filled.remembered.values())))
     step = step.but(spared=step.spared or bool(filled.remembered or filled.quoted))
@@ -106,6 +109,39 @@ def about(proposal: Proposal, order: Order | None) -> dict[str, Any]:
         return {}
     money = {"total": Money(proposal.amount, order.currency)} if proposal.amount is not None else {}
     return {"order": order, "what": Items(order, proposal.items or items.everything(order)), **money}
+
+
+def _to_revise(task: Task, request: Request, decision: rules.Decision) -> Ticket | None:
+    """The open ticket for these items, if the customer now wants something else of it."""
+    filed = decision.ticket if decision.reason == "open_ticket" and task.change in REVISABLE else None
+    wanted = {
+        k: v for k, v in fields.given(request.details).items() if k in (*task.fields, "size_step") and k != "reason"
+    }
+    differs = filed and any(value not in (filed.details.get(name), "0") for name, value in wanted.items())
+    return filed if differs else None
+
+
+def _revise(step: Step, view: View, task: Task, order: Order, filed: Ticket) -> Step:
+    lines = tuple(Line(item["index"], item["quantity"]) for item in filed.items)
+    said = fields.given(step.state.details)
+    filled = Filled(step.state.details | filed.details | said if task.change == "invoice" else step.state.details)
+    if task.change == "exchange":
+        filled = exchanges.settle(filled, view, order, lines)
+    if missing := fields.first_missing(task, filled):
+        return fields.ask(step, task, missing, filled, Items(order, lines))
+    step = _note_case(progress.move(step, "prepare_ticket", items=lines), view, task, order, lines, filled)
+    details = {k: v for k, v in _terms(task, filled).items() if k != "reason"}
+    proposal = make(step, view, details | {"ticket": str(filed.pk)}, "ticket")
+    return put(step, view, proposal, list(filled.says), _shown(task, filled, details), say("ask_revise", ticket=filed))
+
+
+def _terms(task: Task, filled: Filled) -> dict[str, str]:
+    return {k: v for k, v in fields.given(filled.details).items() if k in (*task.fields, "price_difference")}
+
+
+def _shown(task: Task, filled: Filled, details: dict[str, str]) -> list[Say]:
+    values = details | ({"replacement": say("the_same_again")} if "like_for_like" in filled.details else {})
+    return [say(f"detail_{name}", task.name, value=value) for name, value in values.items() if name in task.fields]
 
 
 def _decide(view: View, task: Task, order: Order | None, lines: tuple[Line, ...]) -> rules.Decision | None:
@@ -190,7 +226,7 @@ def _refuse(step: Step, view: View, task: Task, what: Items, decision: rules.Dec
     step = progress.finish(step, stage, approval_required=pending, final_summary=decision.reason, topic=request.words)
     step = step.but(result="answered")
     if decision.outcome != "refused" or decision.reason == "price_not_lower":
-        return step
+        return step.offer(task_button("human"))
     return _offer_other_order(step, view, task, request) or choosing.offer_person(step)
 
 

@@ -1,6 +1,6 @@
 """Telling, asking about and withdrawing what is remembered. A reply says only what was really stored."""
 
-from chat.commands import Forget, Recall, Remember, Settle, StopRemembering
+from chat.commands import Forget, Recall, Remember, Settle, StopRemembering, Unlearn
 from chat.engine import progress
 from chat.engine.step import Step
 from chat.view import View
@@ -10,6 +10,7 @@ from memory import conversation
 
 # The question that each reason for an offer leads to.
 QUESTIONS = {"lift": "confirm_lift", "consent": "confirm_keep", "doubtful": "confirm_keep"}
+MOST_NOTED = 8
 MEMORY_OFF = "memory_off"
 
 
@@ -33,6 +34,9 @@ def remember(step: Step, view: View, command: Remember) -> Step:
         step = step.but(unsaved=True)
     if step.says == before:
         return step
+    if kept := [str(fact.id) for fact in (*lasting, *for_now)]:
+        step = step.offer(button("unlearn", f"unlearn:{','.join(kept)}"))
+    step = step.set(noted=(*step.state.noted, *step.noted_ids)[-MOST_NOTED:])
     return progress.answered(step.used("consult_memory", "ok").paragraph(), "memory", counts=False)
 
 
@@ -59,6 +63,12 @@ def forget(step: Step, view: View, command: Forget) -> Step:
     keys = conversation.forget(view.customer, view.message, command.target) if command.target else []
     step = step.say("forgotten" if keys else "nothing_to_forget").but(remembered=bool(keys), acted=bool(keys))
     return progress.answered(step.paragraph(), "memory")
+
+
+def unlearn(step: Step, view: View, command: Unlearn) -> Step:
+    gone = conversation.unlearn(view.customer, view.message, command.fact_ids)
+    step = step.say("unlearnt" if gone else "already_settled").but(remembered=gone, acted=gone)
+    return progress.answered(step.paragraph(), "memory", counts=False)
 
 
 def stop(step: Step, view: View, command: StopRemembering) -> Step:

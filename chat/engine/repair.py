@@ -8,6 +8,7 @@ from chat import staff_on_duty
 from chat.commands import DECLINED, Affirm, Clarify, Deny, Drop, Handoff, NotUnderstood, Remark, Resume, Start, Upset
 from chat.engine import agenda, choosing, fields, progress, remembering, returning
 from chat.engine.step import Step
+from chat.tasks import declared
 from chat.view import View
 from chat.wording.speech import Button, button, say, task_button
 from memory import exclusions
@@ -35,7 +36,8 @@ def affirm(step: Step, view: View, command: Affirm) -> Step:
     if before.question == remembering.MEMORY_OFF and not view.crossed:
         return remembering.switch_off(step, view)
     if before.question == "choice" and len(before.options) == 1:
-        return agenda.start(step, view, Start(before.options[0], words=before.topic))
+        told = dict.fromkeys({"wish", "complaint"} & {*declared()[before.options[0]].required}, before.topic)
+        return agenda.start(step, view, Start(before.options[0], fields=told, words=before.topic))
     if before.question == "choice":
         return step.say("which_of_them").ask("choice", *map(task_button, before.options), options=before.options)
     if step.task and before.question is None:
@@ -48,6 +50,8 @@ def deny(step: Step, view: View, command: Deny) -> Step:
     if proposal and proposal.remembered and question == "confirmation":
         suggested = proposal.details.keys() - fields.given(step.state.details).keys() - {"reason", "price_difference"}
         return step.set(details=step.state.details | dict.fromkeys(suggested, DECLINED), proposal=None)
+    if step.task and question in ("tax_number", "email"):
+        return step.set(details=step.state.details | {question: DECLINED})
     if question == "resume" or (step.task and question not in ("person", remembering.MEMORY_OFF)):
         return agenda.drop(step, view, Drop())
     return step.say("tell_me_more" if question == "choice" else "acknowledged")

@@ -26,7 +26,11 @@ def tell(step: Step, view: View, task: Task, order: Order | None) -> Step:
     elif not found:
         step = _none(step, order)
     order = order or next((ticket.order for ticket in found), None)
-    return progress.answered(step, task.name, order_id=order.number if order else step.state.order_id)
+    step = progress.answered(step, task.name, order_id=order.number if order else step.state.order_id)
+    if step.task or not found:
+        return step
+    declined = found[0].status == Ticket.Status.REJECTED
+    return choosing.offer_person(step) if declined else step.offer(task_button("human"))
 
 
 def add_parcel(step: Step, view: View, task: Task, order: Order | None) -> Step:

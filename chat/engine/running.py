@@ -42,6 +42,7 @@ HANDLERS: dict[type, Callable[[Step, View, Any], Step]] = {
     c.Affirm: repair.affirm,
     c.Deny: repair.deny,
     c.Settle: remembering.settle,
+    c.Unlearn: remembering.unlearn,
     c.Forget: remembering.forget,
     c.StopRemembering: remembering.stop,
     c.Remember: remembering.remember,

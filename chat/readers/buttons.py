@@ -36,6 +36,10 @@ def _command(kind: str, subject: str, view: View) -> c.Command | None:
         return c.Settle(int(name), rest == "yes")
     if kind in ("confirm", "decline") and state.proposal and state.proposal.id == subject:
         return c.Confirm(subject) if kind == "confirm" else c.Drop()
+    if kind == "unlearn":
+        return c.Unlearn(tuple(int(each) for each in subject.split(",") if each.isdecimal()))
+    if (kind, subject) == ("yes", "resume") and state.waiting:
+        return c.Resume()
     if kind in ("yes", "no") and subject == ":".join([state.question or "", *state.options]):
         return c.Settle(int(rest), kind == "yes") if rest.isdecimal() else c.Affirm() if kind == "yes" else c.Deny()
     return None

@@ -5,6 +5,7 @@ from typing import Literal
 
 from chat import commands as c
 from chat.readers.builtin import mentions
+from chat.tasks import declared
 from chat.understanding.wordlists import VERBS, cues
 from chat.view import View
 from language import options
@@ -15,6 +16,9 @@ from shop import items
 LONGEST_REPLY = 120
 # Any other mark, such as "?", "..." or a doubtful face, means that the answer is not plain.
 NEUTRAL_MARKS = re.compile(r"[\s,.!;~#。、\-–—😊🙂🙏😀😃😄😁☺🥰❤🙌🌹\ufe0f\U0001f3fb-\U0001f3ff]*")
+SENTENCE_END = re.compile(r"[.!。\n]")
+# A yes to one of these changes nothing by itself, so it may close a longer message.
+HARMLESS = ("person", "resume", "request")
 DRAWN_OUT = re.compile(r"([a-z])\1{2,}|(?<=ye)(s)\2|\b(yes|ok)\3+")
 
 
@@ -23,12 +27,28 @@ def read(view: View) -> c.Command | None:
     return _read(fold(view.text), view)
 
 
-def before_another_subject(view: View) -> c.Confirm | None:
-    """The consent in "yes. Also, where is my parcel?". It counts only if what follows changes nothing."""
+def opening(view: View) -> c.Confirm | None:
+    """A yes that stands as a sentence, as in "Yes. Also, where is my parcel?".
+
+    It counts only if the rest holds no reservation and, as `checks` makes sure, leaves the proposal alone.
+    """
     folded = fold(view.text)
-    first = folded[: further.start()] if (further := cues["further"].search(folded, 1)) else ""
-    command = _read(first, view) if agrees(first, view.state.intent) == "yes" else None
+    ends = [each.start() for each in (SENTENCE_END.search(folded, 1), cues["further"].search(folded, 1)) if each]
+    first, rest = folded[: min(ends, default=0)], folded[min(ends, default=0) :]
+    outright = agrees(first, view.state.intent) == "yes" and not cues.has("reservation", rest)
+    command = _read(first, view) if outright and ".." not in folded else None
     return command if isinstance(command, c.Confirm) else None
+
+
+def leaves_alone(command: c.Command, view: View) -> bool:
+    """Whether the proposal is still what the customer wants, given this other command of theirs."""
+    if not (isinstance(command, c.Start) and command.task in declared() and declared()[command.task].proposes):
+        return not isinstance(command, c.Amend | c.Drop | c.Resume | c.Deny | c.Handoff)
+    proposal, named = view.state.proposal, command.target.orders
+    if proposal is None or not named or proposal.order_id not in named:
+        return bool(named)
+    theirs, proposed = ({line.index for line in each} for each in (named[proposal.order_id], proposal.items))
+    return bool(theirs and proposed) and theirs.isdisjoint(proposed)
 
 
 def _read(folded: str, view: View) -> c.Command | None:
@@ -36,7 +56,9 @@ def _read(folded: str, view: View) -> c.Command | None:
     proposal = state.proposal if state.question == "confirmation" else None
     if proposal is None:
         task = "human" if state.question == "person" else None
-        if not state.question or not agrees(folded, task):
+        last = re.split(r"[.!。,] *(?=\w)", folded)[-1]
+        closes = state.question in HARMLESS and agrees(last, task) == "yes" and not cues["no"].match(folded)
+        if not state.question or not (closes or agrees(folded, task)):
             return None
         return _settle(view, agreed=True) or c.Affirm()
     if len(folded) > LONGEST_REPLY or (rest := _without_details(folded, proposal, view)) is None:

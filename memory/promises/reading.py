@@ -51,6 +51,9 @@ def at_spans(text: str, spans: list[Span], at: datetime) -> Undertaking | None:
 
 
 def _due(words: str, at: datetime) -> datetime | None:
-    """The latest time that it names, apart from how long a coupon lasts."""
+    """The latest time named where something is undertaken, apart from how long a coupon lasts."""
     clauses = [each for each in re.split(r"[，；;。]|[,.] ", words) if not CUES.has("not_due", data.fold(each))]
-    return deadlines.latest("; ".join(clauses), timezone.localtime(at))
+    local = timezone.localtime(at)
+    if len(timed := [each for each in clauses if deadlines.latest(each, local)]) > 1:
+        clauses = timed[-1:]  # An earlier period is the reason, as in "it is within 15 days, so we repay in 3".
+    return deadlines.latest("; ".join(clauses), local)

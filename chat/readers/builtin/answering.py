@@ -12,6 +12,7 @@ from chat.readers.builtin.parsing import Clause, Parsed
 from chat.tasks import Task
 from chat.understanding.guessing import CERTAIN
 from chat.view import View
+from language import options
 from shop import items
 
 FREE_TEXT = ("complaint", "wish", "reason", "title")
@@ -33,7 +34,7 @@ def asked_field(view: View) -> str | None:
     return next(iter(view.state.missing_fields), None)
 
 
-def leaves(ask: Ask, task: Task, view: View, amendment: c.Amend | None) -> bool:
+def leaves(ask: Ask, task: Task, view: View, amendment: c.Amend | None, negated: frozenset[str]) -> bool:
     """Whether it is a request of its own, and not an answer that looks like one."""
     clause, asked = ask.own[0], asked_field(view)
     if ask.family == task.name:
@@ -52,7 +53,7 @@ def leaves(ask: Ask, task: Task, view: View, amendment: c.Amend | None) -> bool:
         short = len(view.text.encode()) < 80
         wants_a_person = ask.family == "human" and ask.chance >= BEYOND_DOUBT
         return (plainly_asks or wants_a_person) and short and ask.chance >= CERTAIN and (ask.by_its_verb or is_question)
-    if amendment is None:
+    if amendment is None or task.name in negated:
         return True
     if amendment.fields.get(asked or "") and ask.family == "track_order":
         return is_question
@@ -95,6 +96,8 @@ def _target(task: Task, clauses: Sequence[Clause], parsed: Parsed, view: View, *
         return picked
     if asked_field(view) in FREE_TEXT and order:
         return Target()
+    if _only_keeps(task, clauses, parsed, view):
+        return Target()
     [target, *further] = targets.find(parsed, view, task.name, clauses, numbers=not has_values)
     if further:
         return Target({k: v for each in (target, *further) for k, v in each.orders.items()}, target.scope, every=True)
@@ -113,6 +116,14 @@ def _target(task: Task, clauses: Sequence[Clause], parsed: Parsed, view: View, *
     if order.number not in target.orders or not task.by_item:
         return Target() if not task.by_item and target.orders.keys() == {order.number} else target
     return replace(target, orders={order.number: _lines(task, target.orders[order.number], clauses, parsed, view)})
+
+
+def _only_keeps(task: Task, clauses: Sequence[Clause], parsed: Parsed, view: View) -> bool:
+    """To keep all the items in hand, or none of them, is no request for the rest of the order."""
+    chosen, in_hand = item_words.select(parsed, clauses, (), task.name), view.state.items
+    kept = [line for line in in_hand if any((view.state.order_id, line.index) in each.keys for each in chosen.kept)]
+    names_no_other = bool(chosen.kept and in_hand) and not (chosen.wanted or parsed.has("the_rest"))
+    return names_no_other and len(kept) in (0, len(in_hand))
 
 
 def _lines(task: Task, named: items.Lines, clauses: Sequence[Clause], parsed: Parsed, view: View) -> items.Lines:
@@ -137,8 +148,8 @@ def _picked(parsed: Parsed, view: View) -> Target | None:
     everything = items.everything(order)
     if picked := [] if parsed.items else order_words.places(parsed.whole.folded, len(everything)):
         return Target({order.number: tuple(everything[place] for place in picked)})
-    return (
-        Target({order.number: everything})
-        if not parsed.items and (parsed.has("every") or parsed.has("whole"))
-        else None
-    )
+    if not parsed.items and (parsed.has("every") or parsed.has("whole")):
+        return Target({order.number: everything})
+    said = parsed.clauses[-1].folded  # "the blue one", "the size 8"
+    having = [line for line in everything if options.find(said, order.items[line.index].get("options", {}).values())]
+    return Target({order.number: (having[0],)}) if len(having) == 1 and not parsed.items else None

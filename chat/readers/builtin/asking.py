@@ -15,9 +15,9 @@ QUESTIONS = ("policy", "product")
 # Beside the request on the left, and about the same things, those on the right are only its reasons or its details.
 ABSORBS = {
     "human": "complaint report policy request",
-    "withdraw": "refund cancel_order track_refund complaint request",
+    "withdraw": "refund cancel_order track_refund complaint request invoice",
     "price_protection": "refund compensation product track_order complaint policy repayment",
-    "return_parcel": "track_order refund exchange delivery track_refund missing_item change_address",
+    "return_parcel": "track_order refund exchange delivery track_refund missing_item change_address invoice",
     "exchange": "missing_item product report complaint change_address request repair cancel_order",
     "repair": "report complaint policy product request missing_item",
     "refund": "missing_item report complaint repayment cancel_order compensation delivery track_refund request "
@@ -221,4 +221,5 @@ def _is_part_of_the_whole(ask: Ask, parsed: Parsed) -> bool:
     clause = ask.own[0]
     names_nothing = clause.has("pronoun") and not any(map(clause.holds, parsed.items))
     unlikely = parsed.whole.guess.chances.get(ask.family, 0) < PLAUSIBLE / 5
-    return ask.family in REMEDIES and names_nothing and unlikely and not (ask.by_its_verb or clause.further)
+    weak = not ask.by_its_verb or clause.guess.chances.get(ask.family, 0) < SURE
+    return ask.family in REMEDIES and names_nothing and unlikely and weak and not clause.further

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from chat.understanding.wordlists import VERBS, Span, cues
+from chat.understanding.wordlists import VERBS, Span, cues, verbs_in
 from language.lexical import HAN
 
 # After punctuation, but not within 3.50 or 1,000; and at a space before Chinese, unless it follows a long number.
@@ -21,11 +21,8 @@ def negated(folded: str) -> set[str]:
     """The tasks whose verb follows a negation: "I don't want a refund or an exchange", 别退了."""
     found: set[str] = set()
     for negation in cues["negation"].finditer(folded):
-        if (
-            re.search(r"(why|you|they|u|能|可|要|退|换|用|是) ?$", folded[: negation.start()])
-            and negation[0][0] in "dc不"
-        ):
-            continue  # "why don't you refund it", 能不能退
+        if _is_a_question(folded[: negation.start()], folded[negation.start() :]):
+            continue
         rest = folded[negation.end() :]
         while step := cues["negated_filler"].match(rest := re.sub(r"^ |^(n?or|或者?|和)\b", "", rest)) or _verb(
             rest, found
@@ -46,7 +43,7 @@ def _at_openers(folded: str, start: int, end: int) -> list[Span]:
     text, cuts = folded[start:end], [0]
     joins = [*cues["conjunction"].finditer(text), *cues["further"].finditer(text)]
     places = {match.start() for match in joins}
-    places |= {match.start() for match in re.finditer(r"\b(and|n) ", text) if cues["and_then"].match(text, match.end())}
+    places |= {match.start() for match in re.finditer(r"\b(and|n) ", text) if _starts_a_request(text, match)}
     places |= {match.start() for match in cues["opener"].finditer(text) if not _joined(text[: match.start()])}
     for place in sorted(places):
         if (
@@ -64,3 +61,18 @@ def _joined(before: str) -> bool:
 
 def _length(text: str) -> float:
     return len(re.findall(r"[a-z\d'\[\]:]+", text)) + len(re.findall(f"[{HAN}]", text)) / 2
+
+
+def _is_a_question(before: str, from_the_negation: str) -> bool:
+    """As in "why don't you refund it", "can you not return these" and 能不能退."""
+    if from_the_negation.startswith("不"):
+        return bool(before) and before[-1] == from_the_negation[1:2] and not before.endswith("不是")
+    return from_the_negation[0] in "dc" and re.search(r"\b(why|you|they|u) ?$", before) is not None
+
+
+def _starts_a_request(text: str, conjunction: re.Match[str]) -> bool:
+    """Also in "the tent refunded and the chair replaced"."""
+    if cues["and_then"].match(text, conjunction.end()):
+        return True
+    before, after = verbs_in(text[: conjunction.start()]), verbs_in(text[conjunction.end() :])
+    return bool(before and after - before)

@@ -19,10 +19,16 @@ def read(asks: list[Ask], parsed: Parsed, view: View) -> list[c.Command]:
     if cues["bare_cancel"].fullmatch(parsed.whole.folded.strip(EDGES)):
         return [c.Remark("doubtful_yes") if task.name == "cancel_order" else c.Drop()]
     amendment = answering.amendment(task, parsed.clauses, parsed, view)
+    if (after_yes := _after_a_yes(asks, amendment, parsed, view)) is not None:
+        return after_yes
     if aside := _aside(asks, parsed):
         is_a_value = amendment and answering.asked_field(view) not in answering.FREE_TEXT
         return [amendment if amendment and is_a_value and aside.kind not in ("why", "restart", "later") else aside]
-    leaving = [each for each in asks if each.family != "memory" and answering.leaves(each, task, view, amendment)]
+    leaving = [
+        each
+        for each in asks
+        if each.family != "memory" and answering.leaves(each, task, view, amendment, parsed.whole.negated)
+    ]
     if families(leaving) == {"withdraw"} and not (view.open_tickets and parsed.items):
         return [c.Drop()]
     leaving = _really_leaving(leaving, parsed, view)
@@ -32,15 +38,23 @@ def read(asks: list[Ask], parsed: Parsed, view: View) -> list[c.Command]:
         amendment = answering.amendment(task, rest, parsed, view) if stays else None
     commands = [command for ask in leaving for command in starting.commands_for(ask, parsed, view)]
     if not (amendment and _changes_the_request(amendment, view)):
-        if _gives_up(task, asks, parsed, view) and (parsed.whole.negated or not commands):
+        if _gives_up(task, asks, parsed, view) and (parsed.whole.negated or all(map(c.only_asks, commands))):
             return [c.Drop(task.name, quietly=bool(commands)), *commands]
         if view.state.proposal and not commands and cues["no"].fullmatch(parsed.clauses[0].folded.strip(EDGES)):
             return [c.Remark("hesitate")]  # Whatever follows it, a no must not pass for a reason.
-    if commands and all(map(c.only_asks, commands)) and (yes := consent.before_another_subject(view)):
-        return [yes, *commands]
     if amendment or commands:
         return [*filter(None, [amendment]), *commands]
     return [c.Resume(task.name)] if "answer.resume" in remarks.labels(parsed) or task.name in families(asks) else []
+
+
+def _after_a_yes(asks: list[Ask], amendment: c.Amend | None, parsed: Parsed, view: View) -> list[c.Command] | None:
+    """The consent that opens the message, and whatever else it asks for. None if the rest touches the proposal."""
+    if (yes := consent.opening(view)) is None or parsed.whole.negated:
+        return None
+    further = [each for each in asks if each.own[0] is not parsed.clauses[0] and each.family != "memory"]
+    commands = [command for ask in further for command in starting.commands_for(ask, parsed, view)]
+    corrects = amendment and _changes_the_request(amendment, view) and not any(each.own[0].further for each in further)
+    return None if corrects or not all(consent.leaves_alone(each, view) for each in commands) else [yes, *commands]
 
 
 def _aside(asks: list[Ask], parsed: Parsed) -> c.Remark | None:
@@ -66,4 +80,5 @@ def _changes_the_request(amendment: c.Amend, view: View) -> bool:
 def _gives_up(task: Task, asks: list[Ask], parsed: Parsed, view: View) -> bool:
     asks_again = any(each.family == task.name and each.by_its_verb for each in asks)
     tells = answering.asked_field(view) in answering.FREE_TEXT and parsed.whole.guess.label not in remarks.GIVING_UP
-    return remarks.gives_up(parsed, view) and not (asks_again or tells)
+    agrees = consent.agrees(parsed.clauses[0].folded, None) and parsed.whole.guess.label not in remarks.GIVING_UP
+    return remarks.gives_up(parsed, view) and not (asks_again or tells or (agrees and not parsed.whole.negated))

@@ -48,10 +48,9 @@ def read(parsed: Parsed, spans: Sequence[Span], item: Item | None, view: View, *
     )
     if "size" not in fields and "product" not in fields:
         fields |= _size_by_description(parsed, folded, asked, has_wish="replacement" in fields)
-    if not fields.keys() & {"size", "size_step", "replacement"} or (
-        fields.get("size") == WANTED and asked == "replacement"
-    ):
-        fields |= _in_words(parsed, folded, asked)
+    if not fields.keys() & {"size", "size_step", "replacement"} or fields.get("size") == WANTED:
+        wish = _in_words(parsed, folded, asked) if "size" not in fields or asked else {}
+        fields = {name: value for name, value in fields.items() if name != "size" or not wish} | wish
     return fields | wearer(_outside_names(parsed, parsed.whole.text), view)
 
 
@@ -130,7 +129,7 @@ def _asked_for(folded: str, values: list[Value]) -> list[Value]:
 
 def _outside_names(parsed: Parsed, folded: str) -> str:
     """The green of "Green Tea" is no option."""
-    for mention in parsed.items:
+    for mention in (each for each in parsed.items if each.end - each.start > 1):  # The 枕 of 低枕 is part of one.
         folded = folded[: mention.start] + "□" * (mention.end - mention.start) + folded[mention.end :]
     return folded
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from chat.commands import AS_BEFORE, WANTED, FaultKind
+from chat.commands import AS_BEFORE, DECLINED, WANTED, FaultKind
 from chat.readers.builtin import address_words, exchange_words, order_words
 from chat.readers.builtin.parsing import Clause, Parsed
 from chat.tasks import Task
@@ -12,6 +12,7 @@ from chat.understanding.guessing import CERTAIN, PLAUSIBLE
 from chat.understanding.wordlists import cues
 from chat.view import View
 from customers.vault import references
+from language.data import fold
 from shop.models import Order
 
 FAULT_KINDS: dict[str, FaultKind] = {"refund.fault": "defect", "exchange.fit": "fit", "refund.dislike": "dislike"}
@@ -119,6 +120,8 @@ def _reason(said: Said) -> dict[str, str]:
 
 
 def _note(said: Said) -> dict[str, str]:
+    if kind := [each for each in said.clauses if each.has("invoice_kind")]:
+        return {"note": said.parsed.words(kind)}
     about_repayment = [each for each in said.clauses if each.guess.family == "repayment"]
     return {"note": said.text if said.amending else said.parsed.words(about_repayment)} if about_repayment else {}
 
@@ -139,10 +142,11 @@ def _address(said: Said) -> dict[str, str]:
 
 
 def _title(said: Said) -> dict[str, str]:
-    title = said.value("title")
-    if said.has("as_before") and not (
-        title and not cues.has("as_before", title) and not title.lower().startswith("and ")
-    ):
+    title, folded = said.value("title"), said.parsed.whole.folded
+    if personal := cues["personal"].search(folded):
+        return {"title": said.parsed.whole.text[personal.start() : personal.end()], "tax_number": DECLINED}
+    refers_back = not title or cues.has("same_details", fold(title)) or title.lower().startswith("and ")
+    if said.has("same_details") and refers_back:
         return dict.fromkeys(("title", "tax_number"), AS_BEFORE)
     if title or (said.asked == "title" and not said.value("tax_number")):
         return {"title": title or re.sub(r"(?i)^(it'?s|it is|是|写) ?", "", said.text)}
@@ -188,6 +192,7 @@ def _about_the_order(said: Said) -> list[str]:
         "paid": "track_order.paid" in labels or (said.has("paid") and said.has("question")),
         "address": "track_order.address" in labels,
         "when": said.has("when"),
+        "late": said.has("late"),
         "missing": said.has("not_received"),
     }
     return [name for name, is_asked in asked.items() if is_asked]

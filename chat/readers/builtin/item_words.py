@@ -45,7 +45,7 @@ def names_the_order(parsed: Parsed, mention: Named) -> bool:
     """ "The sweater order" and 卫衣那单 are the whole order."""
     after = parsed.whole.folded[mention.end :].removeprefix("s")
     return cues["the_order"].match(re.sub(r"^( |的|那个|这个)+", "", after)) is not None or bool(
-        re.search(r"\border (with|containing) (the |my )?$", parsed.whole.folded[: mention.start])
+        re.search(r"\b(order|one) (with|containing) (the |my )?$", parsed.whole.folded[: mention.start])
     )
 
 
@@ -72,7 +72,7 @@ def quantity(clauses: Sequence[Clause], mention: Named | None, bought: int) -> i
                 continue
             is_kept = (
                 _ends_with("kept_before", before)
-                or before.endswith("留")
+                or before.endswith(("留", "只要"))
                 or (clause.guess.label == "answer.keep" and not clause.verbs)
             )
             (kept if is_kept or _ends_with("present_before", before.removesuffix("only ")) else counts).append(count)
@@ -100,7 +100,8 @@ def _is_kept(parsed: Parsed, mention: Named, own: Sequence[Clause], task: str) -
     before = before.replace("是不是", "")  # It asks, and denies nothing.
     if task == "missing_item" and (_ends_with("absent_before", before) or _ends_with("present_before", before)):
         return not _ends_with("absent_before", before) and clause.guess.label != "missing_item.parcel"
-    if task == "withdraw" or re.search(r"(keep|留) ?(one|1|一)", before + after):
+    instead = task == "exchange" and len({each.keys for each in parsed.items}) == 1 and task not in clause.negated
+    if task == "withdraw" or instead or re.search(r"(keep|留) ?(one|1|一)", before + after):
         return False
     if _ends_with("kept_before", before) or cues["kept_after"].match(re.sub(r"^(s? |我|就|都|先|也|倒)+", "", after)):
         return True
@@ -118,10 +119,7 @@ def _is_kept(parsed: Parsed, mention: Named, own: Sequence[Clause], task: str) -
         ),
     ]
     in_own = (clause in own and len(parsed.clauses) > 1) or bool(wordlists.verbs_in(clause.folded))
-    others_named = any(each.keys != mention.keys for each in parsed.items) or parsed.has("the_rest")
-    return (
-        not in_own and others_named and any(_keeps(each) for each in spoken_of[: 1 + (clause.guess.family != "answer")])
-    )
+    return not in_own and any(_keeps(each) for each in spoken_of[: 1 + (clause.guess.family != "answer")])
 
 
 def _keeps(clause: Clause) -> bool:

@@ -5,7 +5,8 @@ from dataclasses import replace
 from django.utils import timezone
 
 from chat import commands as c
-from chat.readers.builtin import mentions, remarks
+from chat import goods
+from chat.readers.builtin import exchange_words, mentions, remarks
 from chat.readers.builtin.asking import Ask
 from chat.readers.builtin.parsing import Parsed
 from chat.tasks import declared
@@ -13,10 +14,12 @@ from chat.understanding.guessing import CERTAIN
 from chat.understanding.wordlists import cues
 from chat.view import View
 from language import options
-from language.data import fold
+from language.data import LANGUAGES, fold
 from memory import extraction
-from memory.extraction import Candidate
+from memory.extraction import Candidate, Question
+from memory.facts import Fact, label
 
+LONGEST_DENIAL = 60
 TASTES = ("avoids", "dislikes", "likes", "never", "only")
 
 
@@ -27,20 +30,23 @@ def read(parsed: Parsed, asks: list[Ask], view: View) -> list[c.Command]:
     act, busy = label.removeprefix("memory.") or None, bool(view.state.requests)
     local = timezone.localtime(view.message.sent_at)
     reading = extraction.read(view.text, local, earlier=view.said_before[-3:], act=act)
-    if reading.switch_off:
+    if reading.switch_off and parsed.has("memory_talk"):
         return [c.StopRemembering()]
+    if wrong := _denied(parsed, reading.statements, view):
+        others = tuple(each for each in reading.statements if each.key not in [fact.key for fact in wrong])
+        return [c.Unlearn(tuple(fact.id for fact in wrong)), *([c.Remember(others)] if others else [])]
     noted = [c.Remember(reading.statements, reading.private)] if reading.statements or reading.private else []
     if reading.forget and not (busy and reading.forget.scope == "last" and act != "forget"):
         return [*noted, c.Forget(reading.forget)]
     if (question := reading.question) and _may_ask_memory(asks, parsed):
         about_a_visit = question.visit == "last" and not question.words and view.visits
-        return [*noted, c.AskVisit() if about_a_visit else c.Recall(question)]
+        return [*noted, c.AskVisit() if about_a_visit else c.Recall(_whose(question, parsed, view))]
     return [c.Forget(None)] if act == "forget" and not (noted or busy) else [*noted]
 
 
 def other_asks(asks: list[Ask], memory: list[c.Command]) -> list[Ask]:
     """Beside a question to memory or a request to forget, only a certain request counts."""
-    if all(isinstance(each, c.Remember) for each in memory):
+    if all(isinstance(each, c.Remember | c.Unlearn) for each in memory):
         return asks
     certain = [each for each in asks if each.family != "memory" and each.chance >= CERTAIN]
     return [each for each in certain if each.by_its_verb or len(asks) > 1]
@@ -54,6 +60,37 @@ def apart_from(main: list[c.Command], memory: list[c.Command], parsed: Parsed) -
         return replace(note, statements=tuple(s for s in note.statements if s not in passing), passing=passing)
 
     return [sorted_out(each) if isinstance(each, c.Remember) else each for each in memory]
+
+
+def _denied(parsed: Parsed, stated: tuple[Candidate, ...], view: View) -> list[Fact]:
+    """Of the memories just noted, those that it says are wrong without giving another value."""
+    denials = [each.folded for each in parsed.clauses if each.has("denial")] if view.state.noted else []
+    noted = [each for each in view.facts if each.id in view.state.noted] if denials else []
+
+    def is_named(fact: Fact, denial: str) -> bool:
+        labels = (fold(label(f"self.{fact.key.split('.')[1]}", language)) for language in LANGUAGES)
+        return fold(fact.value) in denial or any(each.split()[-1] in denial for each in labels)
+
+    named = [each for each in noted if any(is_named(each, denial) for denial in denials)]
+    if parsed.has("not_me"):
+        last_said = view.history[-1].extras.get("remembered") if view.history else False
+        named = named or [each for each in noted if last_said and each.id == view.state.noted[-1]]
+    corrected = {
+        each.key for each in stated if each.withdraws or not any(options.same(each.value, f.value) for f in named)
+    }
+    return [
+        each
+        for each in named
+        if each.key not in corrected and (parsed.has("not_me") or len(denials[0]) < LONGEST_DENIAL)
+    ]
+
+
+def _whose(question: Question, parsed: Parsed, view: View) -> Question:
+    """A question about "her" is about the relative last spoken of, or else the only one whom we know."""
+    if question.subject != "self" or not (who := exchange_words.wearer(parsed.whole.text, view).get("wearer")):
+        return question
+    known = {each.subject for each in view.facts} - {"self", "order"}
+    return replace(question, subject=known.pop() if who == goods.SOMEONE and len(known) == 1 else who)
 
 
 def _belongs_to(command: c.Command, statement: Candidate, parsed: Parsed) -> bool:

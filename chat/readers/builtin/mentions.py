@@ -176,9 +176,12 @@ def _places(kind: thesaurus.Kind) -> Places:
 
 
 def _not_by_synonym(said: str, keys: list[Key], things: Mapping[Key, Thing]) -> list[Key]:
-    """Where it is one thing's whole name, it is no synonym for another."""
+    """Where it is one thing's whole name, or ends a Chinese name, it is no synonym for another."""
     names = {key: _name(things[key][0]).text for key in keys}
-    return [key for key in keys if said in names[key]] if said in names.values() else keys
+    exact = any(
+        each == said or (not said.isascii() and len(said) > 1 and each.endswith(said)) for each in names.values()
+    )
+    return [key for key in keys if said in names[key]] if exact else keys
 
 
 def _with_options(folded: str, mention: Mention[Key], alike: dict[Key, tuple[options.Choice, ...]]) -> Mention[Key]:

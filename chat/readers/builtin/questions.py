@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 from chat import commands as c
-from chat.readers.builtin import exchange_words
+from chat import goods
+from chat.readers.builtin import exchange_words, mentions
 from chat.readers.builtin.parsing import Clause, Parsed
+from chat.tasks import declared
 from chat.understanding import pins
 from chat.understanding.models import Pin
 from chat.understanding.wordlists import cues
@@ -19,17 +21,22 @@ from shop.catalogue import search
 RULES = ("rule_refund_time", "rule_returns", "rule_address", "rule_price_protection", "rule_warranty")
 LONGEST_FOLLOW_UP = 72  # bytes
 MOST_PRODUCTS = 20
+ASPECTS: tuple[c.Aspect, ...] = ("stock", "price", "details")
+ASPECT_OF: dict[str, c.Aspect] = {"product.stock": "stock", "product.price": "price"}
 
 
 def about_the_shop(question: str, view: View) -> c.AskPolicy:
     """What staff pinned comes first. A short question such as "and on Sundays?" is then tried within the last topic."""
     state = view.state
     language = lexical.language_of(question) or view.session.language or "en"
-    may_follow = (state.intent == "policy" or state.in_hand) and len(question.encode()) <= LONGEST_FOLLOW_UP
-    topic = state.topic if may_follow else ""
+    is_short = len(question.encode()) <= LONGEST_FOLLOW_UP
+    topic = state.topic if is_short and (state.intent == "policy" or state.in_hand) else ""
     if pin := pins.find(question):
         return c.AskPolicy(question, _article(_pinned(pin, question)))
     hits = articles.search(question, language=language)
+    if not hits and (task := declared().get(state.intent or "")) and task.by_item and is_short:
+        name = task.wording.get("zh" if language == "zh" else "en", {}).get("offer", "")
+        hits = articles.search(f"{name} {question}", language=language)  # "Who pays the postage?", during a return
     follows = topic and (not hits or cues.has("follow_up", fold(question)))
     cited = _answering(topic, language) if follows else []
     if cited and (hit := articles.follow_up(question, topic, cited[0].article_id)):
@@ -59,22 +66,46 @@ def about_products(parsed: Parsed, clauses: Sequence[Clause], label: str, view: 
     is_a_kind = any(len(each.keys) > 1 for each in parsed.products)
     wearer = exchange_words.wearer(_outside_names(text, parsed), view).get("wearer", "self")
     if label == "product.recommend" and (is_a_kind or not named or not (parsed.has("stock") or parsed.has("price"))):
-        if found := named if named and (is_a_kind or thesaurus.find(folded)) else search.described(text, MOST_PRODUCTS):
+        if found := _of_that_kind(named, folded) or search.described(text, MOST_PRODUCTS):
             budget = amount_in(text) if parsed.has("budget") else None
             return c.Recommend(tuple(found), _options(folded, found, parsed), budget, wearer)
-    elif (
-        found := named or _meant(parsed, label, view) or (search.described(text, 3) if label == "product.stock" else [])
-    ):
-        about = [name for name in ("stock", "price", "details") if parsed.has(name)]
-        about = about or [{"product.stock": "stock", "product.price": "price"}.get(label, "details")]
-        return c.AskProduct(tuple(dict.fromkeys(found)), tuple(about), _options(folded, found, parsed), wearer)  # type: ignore[arg-type]
+    elif found := _asked_about(named, parsed, label, view):
+        return _question_on(found, parsed, clauses, label, wearer, view)
     policy = about_the_shop(parsed.words(clauses), view)
     if policy.article or policy.rule or not search.exists():
         return policy
     unnamed = parsed.has("pronoun") and not thesaurus.find(folded)
-    return c.AskPolicy(
-        policy.question, rule="which_product" if unnamed else "not_in_catalogue" if label != "product" else ""
-    )
+    rule = "which_product" if unnamed else "not_in_catalogue" if label != "product" else ""
+    return c.AskPolicy(policy.question, rule=rule)
+
+
+def _of_that_kind(named: list[int], folded: str) -> list[int]:
+    """Those named, then the rest of their kind: "hiking socks" need not be called that."""
+    kinds = [folded[kind.start : kind.end] for kind in thesaurus.find(folded)[-1:]] if named else []
+    alike = {pk: (name, ()) for kind in kinds for pk, name in search.names(kind, MOST_PRODUCTS)}
+    others = [pk for kind in kinds for each in mentions.find(kind, alike) for pk in each.keys]
+    return list(dict.fromkeys([*named, *others])) if kinds or len(named) > 1 else []
+
+
+def _asked_about(named: list[int], parsed: Parsed, label: str, view: View) -> list[int]:
+    """Of several that fit, a question on details is about the one that they bought, or were just shown."""
+    meant = _meant(parsed, label, view) if not named or (len(named) > 1 and label == "product") else []
+    found = [each for each in named if each in meant] or named or meant
+    return list(dict.fromkeys(found or (search.described(parsed.whole.text, 3) if label == "product.stock" else [])))
+
+
+def _question_on(
+    found: list[int], parsed: Parsed, clauses: Sequence[Clause], label: str, wearer: str, view: View
+) -> c.Command:
+    about: list[c.Aspect] = [name for name in ASPECTS if parsed.has(name)]
+    asked = set(lexical.terms(_outside_names(parsed.whole.folded, parsed))) if set(about) <= {"details"} else set()
+    lines = goods.entry(search.load(found)[0]) if asked and len(found) == 1 and label != "product.stock" else []
+    details = tuple(line for line in lines if any(len(term) > 1 for term in asked.intersection(lexical.terms(line))))
+    about = ["details"] if details else about or [ASPECT_OF.get(label, "details")]
+    if about == ["details"] and not details and (policy := about_the_shop(parsed.words(clauses), view)).article:
+        return policy
+    options = _options(parsed.whole.folded, found, parsed) if about != ["details"] else ()
+    return c.AskProduct(tuple(found), tuple(about), options, wearer, details)
 
 
 def _meant(parsed: Parsed, label: str, view: View) -> list[int]:

@@ -46,6 +46,8 @@ def read(view: View) -> Reading:
     proof = _proof(parsed, view)
     if not (main or memory or photo or (proof and state.in_hand)):
         main = unclear.read(asks, parsed, view)
+    elif not main and parsed.products and all(isinstance(each, c.Remember) for each in memory) and memory:
+        main = unclear.about_a_product(parsed, view)
     commands = [*photo, *_mood(parsed, asks), *proof, *memory_words.apart_from(main, memory, parsed), *main]
     return Reading(tuple(commands), _understood(commands, asks, parsed, view))
 

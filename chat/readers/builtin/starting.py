@@ -9,9 +9,11 @@ from chat.readers.builtin import exchange_words, field_words, order_words, quest
 from chat.readers.builtin.asking import Ask
 from chat.readers.builtin.field_words import Said
 from chat.readers.builtin.parsing import Clause, Parsed
-from chat.tasks import declared
+from chat.tasks import Task, declared
 from chat.understanding.wordlists import Span
 from chat.view import View
+from shop.items import Line
+from shop.models import Ticket
 
 # The tasks whose own values look like order numbers.
 WITH_NUMBERS = ("return_parcel", "change_address", "invoice")
@@ -20,7 +22,7 @@ WITH_NUMBERS = ("return_parcel", "change_address", "invoice")
 def commands_for(ask: Ask, parsed: Parsed, view: View) -> list[c.Command]:
     name = {"compensation": "request", "repayment": "policy"}.get(ask.family, ask.family)
     if ask.label == "track_refund.promise":
-        return [c.AskPromise(chasing=True)]
+        return [c.AskPromise(chasing=not parsed.has("recalling"))]
     if name == "product":
         if any(clause.has("paid") and any(map(clause.holds, parsed.items)) for clause in ask.own):
             return start("track_order", ask, parsed, view)
@@ -48,6 +50,8 @@ def start(name: str, ask: Ask, parsed: Parsed, view: View) -> list[c.Command]:
     found = targets.find(parsed, view, task.name, ask.own, ask.others, numbers=numbers)
     if ask.label == "missing_item.parcel":
         found = [each if any(each.orders.values()) else replace(each, scope="all") for each in found]
+    if parsed.has("correcting") and not found[0].names_something:
+        found = _already_filed(task, view) or found
     named = [number for each in found for number in each.orders]
     said = Said(parsed, ask.clauses, view, order=view.order(named[0]) if len(named) == 1 else None)
     fields = field_words.read(task, said)
@@ -116,10 +120,20 @@ def _own_part(parsed: Parsed, clauses: Sequence[Clause], item: tuple[str | None,
     return [(max(start, each.start), min(end, each.end)) for start, end in stretches for each in related]
 
 
+def _already_filed(task: Task, view: View) -> list[Target]:
+    """A correction that names no order is about the one open ticket of its kind."""
+    filed = [each for each in view.open_tickets if each.kind == task.change and each.order]
+    if len(filed) != 1 or filed[0].order is None:
+        return []
+    return [Target({filed[0].order.number: tuple(Line(item["index"], item["quantity"]) for item in filed[0].items)})]
+
+
 def _question(ask: Ask, parsed: Parsed, view: View) -> list[c.Command]:
     """One that no article answers may be about a product, or about something that they bought."""
     answer, verbs = questions.about_the_shop(parsed.words(ask.clauses), view), parsed.whole.verbs - {"human"}
     if answer.article or ask.family != "policy":
+        return [answer]
+    if any(is_about(each, parsed) for each in (view.tickets if parsed.items else ())):
         return [answer]
     if parsed.items and len(verbs) == 1:
         return start(verbs.pop(), ask, parsed, view)
@@ -128,11 +142,16 @@ def _question(ask: Ask, parsed: Parsed, view: View) -> list[c.Command]:
     return [answer]
 
 
+def is_about(ticket: Ticket, parsed: Parsed) -> bool:
+    filed = {(ticket.order and ticket.order.number, item["index"]) for item in ticket.items}
+    return any(filed.intersection(each.keys) for each in parsed.items)
+
+
 def _report(ask: Ask, parsed: Parsed, view: View) -> list[c.Command]:
     """A bad fit, with the size that is wanted instead, asks for an exchange."""
     kind = field_words.fault_kind(ask.clauses) or field_words.FAULT_KINDS[ask.label]
     asides = [each for each in parsed.clauses if not any(map(each.holds, parsed.items))]
-    declines = parsed.whole.negated or any(each.guess.label in ("answer.decline", "answer.keep") for each in asides)
+    declines = parsed.whole.negated or any(_declines(each) for each in asides)
     exchange = start("exchange", ask, parsed, view) if kind == "fit" and not declines else []
     if any(isinstance(each, c.Start) and each.fields.get("size") for each in exchange):
         return exchange
@@ -145,3 +164,9 @@ def _report(ask: Ask, parsed: Parsed, view: View) -> list[c.Command]:
     words = "" if as_before and not parsed.has("faulty") else field_words.account(parsed, telling)
     [target, *_] = targets.find(parsed, view, "report", ask.own, ask.others)
     return [c.Report(target, words, kind, wants_remedy=not declines, again=as_before or parsed.has("again"))]
+
+
+def _declines(clause: Clause) -> bool:
+    return clause.guess.label == "answer.decline" or (
+        clause.guess.label == "answer.keep" and not clause.has("kept_after")
+    )

@@ -41,11 +41,12 @@ def find(
     if unknown and not numbered and not refused:
         return [Target(unknown_number=unknown)]
     base = Target(scope=_scope(parsed, chosen, folded, bool(numbered)), excluded=tuple(each.number for each in refused))
-    if numbered:
-        return [replace(base, orders={each.number: _lines(each, chosen, clauses)}) for each in numbered]
-    if chosen.wanted:
-        return [replace(base, orders=named) for named in _by_item(view, chosen, clauses, folded)]
-    if chosen.kept and (rest := _the_rest(view, chosen, clauses)):
+    if numbered or chosen.wanted:
+        in_each = [{each.number: _lines(each, chosen, clauses)} for each in numbered]
+        found = in_each or _by_item(view, chosen, clauses, folded)
+        unclear: Scope = "some" if chosen.wanted and not base.scope else base.scope  # Their words fit several items.
+        return [replace(base, orders=each, scope=base.scope if any(each.values()) else unclear) for each in found]
+    if chosen.kept and task != "exchange" and (rest := _the_rest(view, chosen, clauses)):
         return [replace(base, orders=rest, scope="")]
     excluded = [number for each in chosen.kept for number, _ in each.keys]
     excluded += filter(None, [view.state.order_id]) if cues.has("other_order", folded) else []

@@ -17,7 +17,10 @@ LONGEST_SCRAP = 40  # bytes
 def read(asks: list[Ask], parsed: Parsed, view: View) -> list[c.Command]:
     state, whole = view.state, parsed.whole
     if not state.in_hand and remarks.gives_up(parsed, view):
-        filed = state.current_step == "ticket_created" or ((whole.negated or parsed.items) and view.open_tickets)
+        named = any(starting.is_about(each, parsed) for each in view.open_tickets)
+        filed = (
+            named if parsed.items else state.current_step == "ticket_created" or (whole.negated and view.open_tickets)
+        )
         return starting.start("withdraw", Ask.of_all("withdraw", parsed), parsed, view) if filed else [c.Drop()]
     for_memory = next((each.label for each in asks[:1] if each.family == "memory"), None)
     implied = None if state.in_hand or for_memory else _implied_task(parsed, view)
@@ -35,7 +38,14 @@ def read(asks: list[Ask], parsed: Parsed, view: View) -> list[c.Command]:
     if state.in_hand and (whole.guess.family == "answer" or ends_with_yes):
         objects = cues["no"].match(whole.folded) or whole.has("other_order")
         return [c.Remark("wrong" if objects else "doubtful_yes") if state.proposal else c.NotUnderstood(whole.text)]
-    return _best_guess(parsed, view)
+    guessed = _best_guess(parsed, view)
+    objects = state.current_step == "refused" and isinstance(guessed[0], c.NotUnderstood | c.Clarify | c.Remark)
+    return [c.Remark("why")] if objects else guessed
+
+
+def about_a_product(parsed: Parsed, view: View) -> list[c.Command]:
+    """Beside a statement, as in "I'm a 38, which size of the slippers?"."""
+    return _taken_for("product", parsed, view) if asking.likeliest(parsed)[:1] == ["product"] else []
 
 
 def _best_guess(parsed: Parsed, view: View) -> list[c.Command]:

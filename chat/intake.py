@@ -27,7 +27,8 @@ def with_address_vaulted(session: Session, text: str) -> str:
     if session.handler != Session.Handler.ASSISTANT or len(text) > LONGEST_ADDRESS * 2:
         return text
     place = cues.value("new_address", fold(text))
-    if place is None and not _is_expected(session):
+    expected = _is_expected(session)
+    if not (expected or (place and cues.has("street", fold(text[place])))):
         return text
     address = address_words.trimmed(text[place] if place else text)
     if not address_words.could_be_address(address) or references.find(address) or pii.find(address):

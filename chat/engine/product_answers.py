@@ -82,7 +82,7 @@ def _tell_size(step: Step, product: Product, variants: list[Variant], fact: Fact
 
 
 def _warn(step: Step, product: Product, clashes: list[tuple[Fact, str]]) -> Step:
-    for fact, word in clashes:
+    for word, fact in {word: fact for fact, word in clashes}.items():
         step = step.say("warning", product=product.name, word=word, fact=fact).but(fact_ids=(*step.fact_ids, fact.id))
     return step
 

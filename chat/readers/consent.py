@@ -35,7 +35,8 @@ def opening(view: View) -> c.Confirm | None:
     folded = fold(view.text)
     ends = [each.start() for each in (SENTENCE_END.search(folded, 1), cues["further"].search(folded, 1)) if each]
     first, rest = folded[: min(ends, default=0)], folded[min(ends, default=0) :]
-    outright = agrees(first, view.state.intent) == "yes" and not cues.has("reservation", rest)
+    objects = cues.has("reservation", rest) or cues["objection"].match(rest.lstrip(" .!。\n"))
+    outright = agrees(first, view.state.intent) == "yes" and not objects
     command = _read(first, view) if outright and ".." not in folded else None
     return command if isinstance(command, c.Confirm) else None
 

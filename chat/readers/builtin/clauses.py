@@ -44,7 +44,7 @@ def _at_openers(folded: str, start: int, end: int) -> list[Span]:
     joins = [*cues["conjunction"].finditer(text), *cues["further"].finditer(text)]
     places = {match.start() for match in joins}
     places |= {match.start() for match in re.finditer(r"\b(and|n) ", text) if _starts_a_request(text, match)}
-    places |= {match.start() for match in cues["opener"].finditer(text) if not _joined(text[: match.start()])}
+    places |= {match.start() for match in cues["opener"].finditer(text) if _opens(text, match.start())}
     for place in sorted(places):
         if (
             _length(text[cuts[-1] : place]) >= SHORTEST_START - (place in {m.start() for m in joins})
@@ -54,9 +54,10 @@ def _at_openers(folded: str, start: int, end: int) -> list[Span]:
     return [(start + first, start + last) for first, last in pairwise([*cuts, len(text)])]
 
 
-def _joined(before: str) -> bool:
-    last = re.search(rf"([a-z']+|[{HAN}]) ?$", before)
-    return last is not None and cues["joining"].fullmatch(last[1]) is not None
+def _opens(text: str, at: int) -> bool:
+    """Not after a word that needs more, nor in "the lamp I bought"."""
+    last = re.search(rf"([a-z']+|[{HAN}]) ?$", text[:at])
+    return not (last and cues["joining"].fullmatch(last[1])) and not cues["of_a_purchase"].match(text, at)
 
 
 def _length(text: str) -> float:

@@ -80,5 +80,7 @@ def _changes_the_request(amendment: c.Amend, view: View) -> bool:
 def _gives_up(task: Task, asks: list[Ask], parsed: Parsed, view: View) -> bool:
     asks_again = any(each.family == task.name and each.by_its_verb for each in asks)
     tells = answering.asked_field(view) in answering.FREE_TEXT and parsed.whole.guess.label not in remarks.GIVING_UP
-    agrees = consent.agrees(parsed.clauses[0].folded, None) and parsed.whole.guess.label not in remarks.GIVING_UP
+    first, *rest = parsed.clauses
+    takes_it_back = any(map(remarks.surely_gives_up, rest))
+    agrees = consent.agrees(first.folded, None) and not takes_it_back
     return remarks.gives_up(parsed, view) and not (asks_again or tells or (agrees and not parsed.whole.negated))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from chat.commands import AS_BEFORE, DECLINED, WANTED, FaultKind
+from chat.readers import consent
 from chat.readers.builtin import address_words, exchange_words, order_words
 from chat.readers.builtin.parsing import Clause, Parsed
 from chat.tasks import Task
@@ -173,7 +174,7 @@ def _complaint(said: Said) -> dict[str, str]:
         substance = cues[cue].sub("", substance)
     enough = len(re.sub(r"[\W\d]", "", substance).encode()) > (0 if said.asked == "complaint" else SHORTEST_ACCOUNT)
     earlier = said.view.state.details.get("complaint", "") if said.amending else ""
-    return {"complaint": f"{earlier}\n{said.text}".strip()} if enough else {}
+    return {"complaint": _added(earlier, said)} if enough else {}
 
 
 def _wish(said: Said) -> dict[str, str]:
@@ -183,7 +184,12 @@ def _wish(said: Said) -> dict[str, str]:
         or not said.amending
         or any(each.guess.family in ("delivery", "request", "compensation") for each in said.clauses)
     )
-    return {"wish": f"{earlier}\n{said.text}".strip()} if adds else {}
+    return {"wish": _added(earlier, said)} if adds else {}
+
+
+def _added(earlier: str, said: Said) -> str:
+    """A yes among the new words is no part of them."""
+    return f"{earlier}\n{said.parsed.words([each for each in said.clauses if not consent.agrees(each.folded, None)])}".strip()
 
 
 def _about_the_order(said: Said) -> list[str]:

@@ -63,26 +63,26 @@ def apart_from(main: list[c.Command], memory: list[c.Command], parsed: Parsed) -
 
 
 def _denied(parsed: Parsed, stated: tuple[Candidate, ...], view: View) -> list[Fact]:
-    """Of the memories just noted, those that it says are wrong without giving another value."""
-    denials = [each.folded for each in parsed.clauses if each.has("denial")] if view.state.noted else []
-    noted = [each for each in view.facts if each.id in view.state.noted] if denials else []
+    """Of the memories just noted or used, those that it says are wrong without giving another value."""
+    denials, not_me = [each.folded for each in parsed.clauses if each.has("denial")], parsed.has("not_me")
+    last = view.history[-1].extras if view.history else {}
+    just_said = (last.get("memory_ids") or view.state.noted[-1:]) if not_me and last.get("remembered") else ()
+    recent = {*view.state.noted, *just_said} if not_me or any(len(each) < LONGEST_DENIAL for each in denials) else set()
+    facts = [each for each in view.facts if each.id in recent] if recent else []
+    wrong = [each for each in facts if any(_names(denial, each) for denial in denials)]
+    wrong = wrong or [each for each in facts if each.id in just_said and each.subject == "self"]
+    return [each for each in wrong if not any(_corrects(statement, each, not_me) for statement in stated)]
 
-    def is_named(fact: Fact, denial: str) -> bool:
-        labels = (fold(label(f"self.{fact.key.split('.')[1]}", language)) for language in LANGUAGES)
-        return fold(fact.value) in denial or any(each.split()[-1] in denial for each in labels)
 
-    named = [each for each in noted if any(is_named(each, denial) for denial in denials)]
-    if parsed.has("not_me"):
-        last_said = view.history[-1].extras.get("remembered") if view.history else False
-        named = named or [each for each in noted if last_said and each.id == view.state.noted[-1]]
-    corrected = {
-        each.key for each in stated if each.withdraws or not any(options.same(each.value, f.value) for f in named)
-    }
-    return [
-        each
-        for each in named
-        if each.key not in corrected and (parsed.has("not_me") or len(denials[0]) < LONGEST_DENIAL)
-    ]
+def _names(folded: str, fact: Fact) -> bool:
+    labels = (fold(label(f"self.{fact.key.split('.')[1]}", language)) for language in LANGUAGES)
+    return fold(fact.value) in folded or any(each.split()[-1] in folded for each in labels)
+
+
+def _corrects(statement: Candidate, fact: Fact, not_me: bool) -> bool:
+    if statement.key != fact.key or (not_me and not statement.attribute.endswith("_size")):
+        return False
+    return statement.withdraws or not options.same(statement.value, fact.value)
 
 
 def _whose(question: Question, parsed: Parsed, view: View) -> Question:
@@ -95,6 +95,8 @@ def _whose(question: Question, parsed: Parsed, view: View) -> Question:
 
 def _belongs_to(command: c.Command, statement: Candidate, parsed: Parsed) -> bool:
     fields = command.fields if isinstance(command, c.Start | c.Amend) else {}
+    if statement.subject == "order":
+        return "wish" in fields  # The ticket holds it.
     if statement.attribute == "name":
         return statement.value in fields.get("address", "")
     if statement.attribute.endswith("_size"):

@@ -34,7 +34,7 @@ def read(view: View) -> Reading:
     plain = consent.read(view) or consent.refusal(view)
     if plain and (state.question or state.requests):
         return Reading.of(*photo, plain)
-    if not (state.question or state.requests) and consent.agrees(fold(view.text), None) == "nod":
+    if not (state.question or state.requests) and consent.agrees(fold(view.text), None) and not state.listed:
         return Reading.of(*photo, otherwise="smalltalk")
     parsed = parse(view.text, view)
     asks = circumstances.apply(asking.find(parsed, view), parsed, view)

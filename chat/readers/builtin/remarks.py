@@ -28,7 +28,8 @@ MOST_TELLING = (
 )
 LONGEST_LEAD_IN = 9  # bytes
 IN_PASSING = ("greeting", "thanks", "chat", "unknown", "why")  # not worth answering beside a request
-GIVING_UP = ("answer.drop", "answer.decline", "answer.keep")
+DECLINING = ("answer.drop", "answer.decline")
+GIVING_UP = (*DECLINING, "answer.keep")
 
 
 def labels(parsed: Parsed) -> list[str]:
@@ -68,3 +69,8 @@ def _is_sure(clause: Clause) -> bool:
 
 def is_pleased(parsed: Parsed) -> bool:
     return "complaint" in parsed.whole.negated or parsed.has("light_hearted") or "smalltalk.praise" in labels(parsed)
+
+
+def surely_gives_up(clause: Clause) -> bool:
+    keeps = clause.guess.label == "answer.keep" and clause.has("kept_before")
+    return keeps or sum(clause.guess.labels.get(label, 0) for label in DECLINING) >= CERTAIN

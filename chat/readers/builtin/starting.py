@@ -68,6 +68,7 @@ def exchanges(
 ) -> list[tuple[Target, dict[str, str]]]:
     """Each item has its own wish."""
     target = _exchanged(target, parsed, view)
+    clauses = [each for each in clauses if not each.has("kept_after")] or clauses  # "the purple one is fine"
     number, lines = next(iter(target.orders.items()), (view.state.order_id, view.state.items))
     order = view.order(number) or (next(iter(view.orders.values())) if len(view.orders) == 1 else None)
 

@@ -27,6 +27,8 @@ def fact(fact: Fact, language: str) -> str:
     value = fact.value
     if name in ("language", "writing_style"):
         value = (words["languages"] | words["values"]).get(value, value)
+    if name == "delivery_place":
+        value = re.sub(words["my"], words["my_becomes"], value, flags=re.IGNORECASE)
     label = catalogue.label(f"self.{name}.{topic}", language)
     clause = template.format(who=who, whose=whose, label=label, value=value)
     return words["for_this_order"].format(fact=clause) if subject == "order" else clause
@@ -36,7 +38,11 @@ def _template(fact: Fact, words: dict[str, Any], about_a_relative: bool) -> str:
     attribute = catalogue.attribute(catalogue.split(fact.key)[1])
     if attribute.statement:
         return words["note" if not fact.told else "own_words_about" if about_a_relative else "own_words"]
-    template = words["attributes"].get(attribute.name, words["usual"])
-    if attribute.name in ("budget", "delivery_time") and has("not", data.fold(fact.value)):
-        return words["labelled_note"]  # "not home on weekdays" is no time, though it says something of one
-    return template
+    folded = data.fold(fact.value)
+    if attribute.name in ("budget", "delivery_time") and has("not", folded):  # "not home on weekdays" is no time
+        return words["own_words_on" if fact.told and not about_a_relative else "labelled_note"]
+    if attribute.name == "delivery_place" and re.match(words["whole_place"], folded):
+        return words["with_whole_place"]
+    if attribute.name == "avoids" and fact.sensitive:  # an allergy, a condition or a belief; which one is not stored
+        return words["must_avoid"]
+    return words["attributes"].get(attribute.name, words["usual"])

@@ -21,13 +21,33 @@ from memory.facts import Fact
         (
             "self.delivery_time",
             "not on Mondays",
-            "my note on your delivery time says “not on Mondays”",
-            "关于您的收货时间，备注是“not on Mondays”",
+            "about your delivery time, you said “not on Mondays”",
+            "收货时间方面，您说过“not on Mondays”",
         ),
     ],
 )
 def test_a_fact_is_a_whole_clause(key, value, english, chinese):
     assert [sentences.fact(Fact(1, key, value), language) for language in ("en", "zh-hans")] == [english, chinese]
+
+
+@pytest.mark.parametrize(
+    ("place", "language", "said"),
+    [
+        ("in the shed", "en", "you want parcels left in the shed"),
+        ("with my neighbour", "en", "you want parcels left with your neighbour"),
+        ("reception", "en", "your drop-off spot is reception"),
+        ("我家门口", "zh", "您希望快递放在您家门口"),
+        ("送货上门", "zh", "您希望快递送货上门"),
+    ],
+)
+def test_a_place_for_parcels_fits_its_sentence(place, language, said):
+    assert sentences.fact(Fact(1, "self.delivery_place", place), language) == said
+
+
+def test_an_allergy_is_not_said_back_as_a_mere_habit():
+    allergy = Fact(1, "son.avoids.latex", "latex", sensitive=True)
+    assert sentences.fact(allergy, "en") == "your son must strictly avoid latex"
+    assert sentences.fact(allergy, "zh") == "您的儿子必须严格避开latex"
 
 
 def test_words_that_staff_edited_are_not_put_in_the_customers_mouth():

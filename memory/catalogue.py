@@ -104,8 +104,10 @@ def words(language: str) -> dict[str, Any]:
 
 def attribute(name: str) -> Attribute:
     """A memory outlives the removal of its attribute from the shop's catalogue."""
+    if known := attributes().get(name):
+        return known
     wording = Wording(label=name.replace("_", " "))
-    return attributes().get(name) or Attribute(name, wording, wording)
+    return Attribute(name, wording, wording)
 
 
 def split(key: str) -> tuple[str, str, str]:

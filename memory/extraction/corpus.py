@@ -20,8 +20,10 @@ ALONE = ("correct", "reassign", "follow_up", "forget_last")  # whole messages, w
 FEW_SENTENCES = ("former", "switch_off", "private", "reassign", "forget_last", "forget_all")
 SENTENCE_LISTS = ("task", "gripe", "ask", "trivia", "phrase")
 # The share of a statement's fills that are turned into something else.
-RELATIVE, STRANGER, UNSTATED, ONCE = 0.17, 0.06, 0.04, 0.12
-JOINED, CLIPPED, SLANGY = 0.45, 0.15, 0.25
+RELATIVE, STRANGER, UNSTATED, ONCE = 0.19, 0.06, 0.04, 0.12
+JOINED, CLIPPED, SLANGY = 0.4, 0.15, 0.25
+NAMED_EARLIER = 0.3  # of the statements about somebody else
+IN_PASSING = {"tell": 0.18, "sensitive": 0.18, "nothing": 0.08}  # how often a story goes before, or a request after
 SUBJECT = re.compile(r"^I (?=[a-z]{3})|^我(?=[^是的们家叫姓@\[]{2})")  # what a hurried writer leaves out
 
 _to_traditional = opencc.OpenCC("s2t")
@@ -82,8 +84,12 @@ def _sentence(frame: Frame, random: Random) -> Sentence:
         text = _about_somebody_else(text, lists)
     elif plain and personal and chance < RELATIVE + STRANGER:
         pronoun = any(each.who == mentions.PRONOUN for each in mentions.find(fold(text)))
-        wrapped = pronoun or not speaks_of_self
-        text = _wrapped(text, lists, "relative", random) if wrapped else _about_somebody_else(text, lists)
+        if pronoun or not speaks_of_self:
+            text = _wrapped(text, lists, "relative", random)
+        elif random.random() < NAMED_EARLIER:
+            text = _wrapped(_by_pronoun(text, lists), lists, random.choice(["relative", "earlier"]), random)
+        else:
+            text = _about_somebody_else(text, lists)
         if chance > RELATIVE and "&" in text:
             act, person = "nothing", pick(lists["values"]["stranger"], random)
     elif plain and not personal and chance < ONCE and name != "family" and not has("lasting", fold(text)):
@@ -97,7 +103,8 @@ def _sentence(frame: Frame, random: Random) -> Sentence:
     pieces[0].opens = True
     inherits = act == "tell" and personal and not speaks_of_self and "&" not in text
     names_another = "&" in text or "<stranger>" in text or any(piece.relative for piece in pieces)
-    return Sentence(_decorated(pieces, frame.language, random), random, random.random(), alone, names_another, inherits)
+    pieces = _in_passing(_decorated(pieces, frame.language, random), frame.language, act, random)
+    return Sentence(pieces, random, random.random(), alone, names_another, inherits)
 
 
 def _relative(language: str, random: Random) -> str:
@@ -108,9 +115,17 @@ def _relative(language: str, random: Random) -> str:
 
 def _about_somebody_else(text: str, lists: dict[str, Any]) -> str:
     forms = lists["somebody_else"]
-    first_person = "|".join(rf"\b{each}\b" if each.isascii() else each for each in sorted(forms, key=len, reverse=True))
-    text = re.sub(first_person, lambda found: forms[found[0].lower()][0], text, count=1, flags=re.IGNORECASE)
-    return re.sub(first_person, lambda found: forms[found[0].lower()][1], text, flags=re.IGNORECASE)
+    return _by_pronoun(_first_person(forms).sub(lambda found: forms[found[0].lower()][0], text, count=1), lists)
+
+
+def _by_pronoun(text: str, lists: dict[str, Any]) -> str:
+    forms = lists["somebody_else"]
+    return _first_person(forms).sub(lambda found: forms[found[0].lower()][1], text)
+
+
+def _first_person(forms: dict[str, list[str]]) -> re.Pattern[str]:
+    longest_first = sorted(forms, key=len, reverse=True)
+    return re.compile("|".join(rf"\b{each}\b" if each.isascii() else each for each in longest_first), re.IGNORECASE)
 
 
 def _wrapped(text: str, lists: dict[str, Any], kind: str, random: Random) -> str:
@@ -125,6 +140,20 @@ def _decorated(pieces: list[Piece], language: str, random: Random) -> list[Piece
         pieces = [Piece(pick(glue["lead" if before < 0.12 else "note"], random) + pause), *pieces]
     if after < 0.1 or (tells and after < 0.2):
         pieces = [*pieces, Piece(pick(glue["tail" if after < 0.1 else "then"], random), opens=after >= 0.1)]
+    return pieces
+
+
+def _in_passing(pieces: list[Piece], language: str, act: str, random: Random) -> list[Piece]:
+    """Messages that state nothing get the same company, so that it is no hint of a fact."""
+
+    def clause(name: str) -> Piece:
+        return Piece(notation.filled(f"<{name}>", language, random), opens=True)
+
+    aside, share = notation.fillers(language)["glue"]["aside"], IN_PASSING.get(act, 0)
+    if random.random() < share:
+        pieces = [clause("story"), Piece(pick(aside, random)), *pieces]
+    if random.random() < share:
+        pieces = [*pieces, Piece(pick(aside, random)), clause(random.choice(["request", "request", "story"]))]
     return pieces
 
 
@@ -157,7 +186,7 @@ def _slang(text: str, forms: dict[str, str], random: Random) -> str:
 
 def _english(piece: Piece, manner: float, random: Random) -> str:
     text = piece.text
-    if manner < 0.15 and not piece.role:
+    if manner < 0.22 and not piece.role:
         text = text.replace("'", "").replace(",", "")
     if len(text) > 8 and not piece.role and random.random() < 0.08 and text[at := random.randrange(1, 8)].isalpha():
         text = text[:at] + text[at + 1 :]
@@ -165,6 +194,6 @@ def _english(piece: Piece, manner: float, random: Random) -> str:
 
 
 def _chinese(text: str, manner: float) -> str:
-    if manner < 0.25:
-        return text.replace("，", "" if manner < 0.12 else " ")
+    if manner < 0.35:
+        return text.replace("，", "" if manner < 0.2 else " ")
     return _to_traditional.convert(text) if manner > 0.94 else text

@@ -114,7 +114,7 @@ def _plain(word: str) -> str:
 
 
 def _spelling(word: str, before: str) -> list[str]:
-    word, before = ("0" if each[:1].isdigit() else each for each in (word, before))
+    word, before = "0" if word[0].isdigit() else word, "0" if before[:1].isdigit() else before
     stem = [f"{SPELLING}<{word[:4]}"] if len(word) > 3 else []
     return [f"{SPELLING} {word}", f"{SPELLING}+{before} {word}", *stem]
 
@@ -149,5 +149,7 @@ def _chinese_words(folded: str) -> dict[int, list[str]]:
 
 def _person(people: list[mentions.Mention], at: int) -> str:
     """Who was named last."""
-    latest = next((each for each in reversed(people) if each.start <= at), None)
-    return f"-{'in' if at < latest.end else 'after'} {latest.kind}" if latest else "-nobody"
+    for each in reversed(people):
+        if each.start <= at:
+            return f"-{'in' if at < each.end else 'after'} {each.kind}"
+    return "-nobody"

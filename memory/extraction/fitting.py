@@ -1,7 +1,7 @@
 """Trains the tagger's two networks on the example sentences.
 
 One goes by the words alone, so it can learn from many fresh fillings of them. The other also has the encoder's token
-states, which know what new words mean, for the one filling that there is time to encode. They err differently.
+states, which know what new words mean, for as many messages as there is time to encode. They err differently.
 """
 
 import logging
@@ -9,6 +9,7 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import count
+from random import Random
 
 import numpy as np
 
@@ -23,8 +24,9 @@ from memory.extraction.notation import ACTS, ROLES, Frame, Piece
 
 logger = logging.getLogger(__name__)
 
-FILLINGS = 8
-WORD_PASSES, STATE_PASSES = 12, 4
+FILLINGS = 7
+WORD_PASSES, STATE_PASSES = 12, 5
+ENCODED = 0.6  # the share of one filling that goes through the encoder, which is the slowest step
 ENCODED_AT_ONCE = 512
 # Training hides a word's spelling, the more often the rarer it is, and that a value is on a list. Customers use words
 # and values that no example has, so the words around one must decide.
@@ -44,25 +46,26 @@ class Trained:
         """The act, the role, the attribute, whether a value is a relative's, and whether a sentence begins."""
         return [Head(len(ACTS), 0.4), Head(len(ROLES), 2), Head(len(self.attributes), 1), Head(2, 0.5), Head(2, 0.5)]
 
-    def sample(self, words: Words, states: np.ndarray | None) -> Sample:
+    def sample(self, words: Words) -> Sample:
         known = [[self.rows[each] for each in word if each in self.rows] or [0] for word in words.features]
         rows = np.array([row for word in known for row in word])
-        return Sample(rows, np.array([len(word) for word in known]), words.opens, states)
+        return Sample(rows, np.array([len(word) for word in known]), words.opens, None)
 
-    def sensitivity(self, encoded: Encoded | None) -> float:
-        return float(np.r_[encoded.vector, 1] @ self.weights["sensitivity"]) if encoded else 0.0
+    def sensitivity(self, encoded: Encoded) -> float:
+        return float(np.r_[encoded.vector, 1] @ self.weights["sensitivity"])
 
 
 class Fitting:
     def __init__(self, *, with_states: bool) -> None:
         frames = [frame for path in notation.files() for frame in notation.frames(path)]
-        logger.info("Learning facts from %d example sentences. This happens once.", len(frames))
+        logger.info("Learning to read facts from %d examples. This happens once, and may take 3 minutes.", len(frames))
         self.attributes = _attributes(frames)
         self.rows: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
         first = list(corpus.messages(frames, 0))
+        Random(0).shuffle(first)
         self.fillings = [[self._example(pieces) for pieces in first]]
         with ThreadPoolExecutor(1) as aside:  # The encoder runs outside the interpreter's lock.
-            encoding = aside.submit(_encoded, first if with_states else [])
+            encoding = aside.submit(_encoded, first[: int(ENCODED * len(first))] if with_states else [])
             for number in range(1, FILLINGS):
                 self.fillings.append([self._example(pieces) for pieces in corpus.messages(frames, number)])
             self.states, self.vectors = encoding.result()
@@ -74,7 +77,7 @@ class Fitting:
 
     def by_meaning(self) -> Trained:
         """It also sees messages without states, like the end of one that is too long for the encoder."""
-        encoded = [replace(each, states=states) for each, states in zip(self.fillings[0], self.states, strict=True)]
+        encoded = [replace(each, states=states) for each, states in zip(self.fillings[0], self.states, strict=False)]
         rounds = [encoded + self.fillings[-1 - number % FILLINGS] for number in range(STATE_PASSES)]
         trained = self._fit(rounds, self.states[0].shape[1])
         vectors = np.c_[self.vectors, np.ones(len(encoded))]

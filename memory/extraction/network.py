@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-WIDTH = 96
+WIDTH = 80
 CLAUSES = 0
 LAYERS = (1, 2, CLAUSES, 4, 1)  # how far away each layer's neighbours are
 STATE_SCALE = 2.5

@@ -93,13 +93,19 @@ def pick(choices: str, random: Random) -> str:
     return random.choice(choices.split("|"))
 
 
+def filled(words: str, language: str, random: Random) -> str:
+    """Picks a word for each <list>."""
+    return FILLER.sub(lambda name: filled(random.choice(_values(language, name[1])), language, random), words)
+
+
+@cache
+def _values(language: str, name: str) -> list[str]:
+    return fillers(language)["values"][name].split("|")
+
+
 def fill(text: str, language: str, act: str, attribute: str, person: str, random: Random) -> list[Piece]:
     """`text` has no choices left. `person` is the relative, or the stranger, that `&` stands for."""
     lists = fillers(language)
-
-    def filled(words: str) -> str:
-        return FILLER.sub(lambda name: filled(pick(lists["values"][name[1]], random)), words)
-
     role = {"once": "once", "correct": "bare", "tell": "value"}.get(act, "")
     act = usual_act = "tell" if act == "once" else act
     about = attribute if act in ("ask", "former", "forget") else ""
@@ -112,10 +118,10 @@ def fill(text: str, language: str, act: str, attribute: str, person: str, random
             name, words = _marked(mark, attribute)
             kind = role and ("topic" if name == "topic" else "ended" if part[0] == "~" else role)
             named = name if kind and kind != "topic" else ""
-            pieces.append(Piece(filled(words), act, kind, named, "&" in text and part[0] != "^"))
+            pieces.append(Piece(filled(words, language, random), act, kind, named, "&" in text and part[0] != "^"))
         else:
             words = person if part == "&" else pick(lists["nouns"][attribute], random) if part == "$" else part
-            pieces.append(Piece(filled(words.replace("<@>", f"<{attribute}>")), act, attribute=about))
+            pieces.append(Piece(filled(words.replace("<@>", f"<{attribute}>"), language, random), act, attribute=about))
     return pieces
 
 

@@ -33,8 +33,10 @@ def read(text: str, at: datetime, *, earlier: Sequence[str] = (), act: str | Non
     `act` (tell, ask or forget) is what the intent classifier made of it. It admits looser wording in a question or a
     request to forget, and never changes what is kept, so that a turn and the worker agree.
     """
-    context = Context(Passage(text), tagger.tag(text), at, earlier)
-    passage, tags = context.passage, context.tags
+    passage, tags = Passage(text), tagger.tag(text)
+    if tags.skimmed and act in ("ask", "forget"):
+        tags = replace(tagger.tag(text, closely=True), values=())
+    context = Context(passage, tags, at, earlier)
     if tags.likelihood("switch_off") >= 0.4 and has("removal", passage.folded):
         return Reading(switch_off=True)
     if is_private(text) or tags.likelihood("private") >= LIKELY:
@@ -65,7 +67,7 @@ def extract(text: str, at: datetime) -> list[Candidate]:
 
 def is_sensitive(text: str) -> bool:
     """Whether it may tell of somebody's health or belief. An allergy is a shopping constraint, and does not count."""
-    return statements.is_sensitive(Passage(text), tagger.tag(text))
+    return statements.is_sensitive(Passage(text), tagger.tag(text, closely=True))
 
 
 def is_private(text: str) -> bool:

@@ -60,7 +60,9 @@ def fits(name: str, words: str) -> bool:
     """Whether the words can be a value of that attribute at all: a shoe size has a number."""
     if name not in catalogue.attributes() or not any(map(str.isalnum, words)) or has("condition", fold(words)):
         return False
-    return bool(re.search(SHAPES[name], fold(words))) if name in SHAPES else not REFERENCE.search(words)
+    if name not in SHAPES:
+        return not REFERENCE.search(words)
+    return bool(re.search(SHAPES[name], fold(words))) and not mentions.people(words)  # "38 hubby 45" is two sizes
 
 
 def is_sensitive(passage: Passage, tags: Tags) -> bool:

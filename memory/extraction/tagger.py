@@ -3,14 +3,13 @@
 import hashlib
 import threading
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 import numpy as np
 from cachetools import LRUCache
 
 from language import embeddings
-from language.embeddings import Encoded
 from memory.extraction import features, network, training
 from memory.extraction.features import Words
 from memory.extraction.fitting import Trained
@@ -19,6 +18,8 @@ from memory.extraction.notation import ACTS, ROLES
 LONGEST_TEXT = 1500  # characters; the rest of a message is not tagged
 IN_VALUE = 0.3  # the probability from which a word is part of a value
 LIKELIEST = 4
+# Below this chance of any value or act, by the words alone, no second opinion could lift one far enough to be kept.
+NEGLIGIBLE = 0.1
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Tags:
     values: tuple[Value, ...] = ()
     clauses: tuple[Clause, ...] = ()
     sensitivity: float = 0.0  # how near its meaning is to the examples of health and belief, from about 0 to 1
+    skimmed: bool = False  # the words alone found nothing, so the encoder was not asked
 
     def likelihood(self, *acts: str) -> float:
         """That some clause does one of these things."""
@@ -53,44 +55,65 @@ class Tags:
 
 
 _lock = threading.Lock()
-_recent: LRUCache[tuple[tuple[Trained, ...], bytes], Tags] = LRUCache(512)
+_recent: LRUCache[tuple[tuple[Trained, ...], bytes, bool], Tags] = LRUCache(512)
 
 
 def _current() -> tuple[Trained, ...]:
     return training.trained(embeddings.model_name() if embeddings.gives_states() else "")
 
 
-def tag(text: str) -> Tags:
-    return tag_all([text])[0]
+def tag(text: str, *, closely: bool = False) -> Tags:
+    """`closely` asks the encoder even if the words alone are sure that the text states and asks nothing."""
+    (tags,) = tag_all([text])
+    return tag_all([text], closely=True)[0] if closely and tags.skimmed else tags
 
 
-def tag_all(texts: Sequence[str]) -> list[Tags]:
+def tag_all(texts: Sequence[str], *, closely: bool = False) -> list[Tags]:
     networks = _current()
-    keys = {text: (networks, hashlib.blake2b(text.encode(errors="replace"), digest_size=16).digest()) for text in texts}
+    digests = {text: hashlib.blake2b(text.encode(errors="replace"), digest_size=16).digest() for text in texts}
+    keys = {text: (networks, digest, closely) for text, digest in digests.items()}
     with _lock:
         known = {text: _recent[key] for text, key in keys.items() if key in _recent}
     if missing := [text for text in keys if text not in known]:
-        encode = embeddings.encode if len(missing) == 1 else embeddings.encode_ahead
-        encoded = dict(zip(missing, encode(missing) or (), strict=False)) if len(networks) > 1 else {}
-        known |= {text: _tags(networks, text, encoded.get(text)) for text in missing}
+        known |= _tagged(networks, missing, closely)
         with _lock:
             _recent.update({keys[text]: known[text] for text in missing})
     return [known[text] for text in texts]
 
 
-def _tags(networks: tuple[Trained, ...], text: str, encoded: Encoded | None) -> Tags:
-    words = features.describe(text[:LONGEST_TEXT])
-    if not words.spans:
-        return Tags()
-    sample = networks[0].sample(words, features.states(words.spans, encoded) if encoded else None)
-    opinions = [network.predict(each.weights, each.heads, sample) for each in networks]
+def _tagged(networks: tuple[Trained, ...], texts: list[str], closely: bool) -> dict[str, Tags]:
+    by_words, by_meaning = networks[0], networks[-1]
+    described = {text: features.describe(text[:LONGEST_TEXT]) for text in texts}
+    samples = {text: by_words.sample(words) for text, words in described.items() if words.spans}
+    first = {text: network.predict(by_words.weights, by_words.heads, sample) for text, sample in samples.items()}
+    unsettled = [text for text in first if len(networks) > 1 and (closely or not _is_plain(first[text]))]
+    encode = embeddings.encode if len(texts) == 1 else embeddings.encode_ahead
+    encoded = dict(zip(unsettled, encode(unsettled) or (), strict=False)) if unsettled else {}
+    found = dict.fromkeys(texts, Tags())
+    for text, opinion in first.items():
+        words = described[text]
+        if each := encoded.get(text):
+            sample = replace(samples[text], states=features.states(words.spans, each))
+            second = network.predict(by_meaning.weights, by_meaning.heads, sample)
+            found[text] = replace(_tags(by_words, words, [opinion, second]), sensitivity=by_meaning.sensitivity(each))
+        else:
+            found[text] = replace(_tags(by_words, words, [opinion]), skimmed=len(networks) > 1)
+    return found
+
+
+def _is_plain(opinion: list[np.ndarray]) -> bool:
+    acts, roles, *_ = opinion
+    return bool(min(acts[:, 0].min(), roles[:, 0].min()) > 1 - NEGLIGIBLE)
+
+
+def _tags(trained: Trained, words: Words, opinions: list[list[np.ndarray]]) -> Tags:
     acts, roles, attributes, relative, opens = (
         sum(head[1:], head[0]) / len(head) for head in zip(*opinions, strict=True)
     )
 
     def likeliest(rows: np.ndarray) -> dict[str, float]:
         mean = rows.mean(axis=0)
-        return {networks[0].attributes[at]: float(mean[at]) for at in np.argsort(-mean)[:LIKELIEST]}
+        return {trained.attributes[at]: float(mean[at]) for at in np.argsort(-mean)[:LIKELIEST]}
 
     values = []
     for first, last in _value_runs(roles, attributes):
@@ -108,7 +131,7 @@ def _tags(networks: tuple[Trained, ...], text: str, encoded: Encoded | None) -> 
         )
         for _, first, last in _runs(numbers.tolist())
     ]
-    return Tags(tuple(values), tuple(clauses), networks[-1].sensitivity(encoded))
+    return Tags(tuple(values), tuple(clauses))
 
 
 def _value_runs(roles: np.ndarray, attributes: np.ndarray) -> Iterator[tuple[int, int]]:

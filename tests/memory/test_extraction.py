@@ -63,6 +63,9 @@ def test_most_statements_are_read_and_hardly_any_request_is(settings, model, lea
         ("以后别发申通", {"self.delivery_note.申通": "以后别发申通"}),
         ("Remember that I work night shifts", {"self.note.i_work_night_shifts": "I work night shifts"}),
         ("Because of my eczema I can't wear wool", {"self.avoids.wool": "wool"}),
+        ("latex gives me a rash but silicone is fine", {"self.avoids.latex": "latex"}),
+        ("I got the coat for my niece and she's a small, can I swap it", {"relative.clothing_size": "small"}),
+        ("昨天看了直播想问下我对腰果过敏这个能吃吗", {"self.avoids.腰果": "腰果"}),
         ("My phone number is [PHONE:abcd]", {"self.phone": "[PHONE:abcd]"}),
     ],
 )
@@ -88,10 +91,19 @@ def test_a_statement_gives_its_keys_and_the_customers_own_words(text, facts):
         "客服推荐我穿40码，我还没试过",
         "I only wear them indoors and they broke",
         "Remember to send the invoice",
+        "凉鞋挤脚 换双42的",
+        "can i have them in 42",
+        "Size 40. In stock?",
+        "everything else is fine",
+        "id prefer a replacement",
+        "id prefer a refund",
+        "ship to Walt Ferreira, [ADDRESS:abcd]",
+        "我那天人都不在大连",
     ],
 )
 def test_what_the_customer_does_not_assert_of_their_household_is_no_fact(text):
     assert stated(text) == {}
+    assert not any(each.withdraws for each in extract(text, NOW))
 
 
 @pytest.mark.parametrize(
@@ -112,10 +124,34 @@ def test_a_message_is_read_in_the_light_of_the_one_before(said, facts):
 
 @pytest.mark.parametrize(
     "text",
-    ["I'm allergic to nickel. Please don't save that.", "我对镍过敏。请不要保存这条信息", "我是警察（这条不用记）"],
+    [
+        "I'm allergic to nickel. Please don't save that.",
+        "我对镍过敏。请不要保存这条信息",
+        "我是警察（这条不用记）",
+        "我穿38码，这个可别给我记上啊",
+        "I live in Ghent but keep that out of your memory",
+        "this isn't for the record, I weigh 80kg",
+    ],
 )
 def test_what_is_not_to_be_saved_states_nothing(text):
     assert read(text, NOW) == extraction.Reading(private=True) and extraction.is_private(text)
+
+
+@pytest.mark.parametrize("text", ["for the record, I live in Ghent", "别给我记错了，我穿38码"])
+def test_a_wish_to_be_remembered_rightly_is_not_private(text):
+    assert stated(text) and not extraction.is_private(text)
+
+
+def test_a_loose_question_asks_for_everything():
+    assert read("你都记得我些啥", NOW).question.wants == "everything"
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["do you have the trail boots in my size?", "is the parka in stock in my husband's size", "这双有我老公的码吗"],
+)
+def test_a_question_about_a_product_in_somebodys_size_is_not_put_to_memory(text):
+    assert read(text, NOW) == extraction.Reading()
 
 
 @pytest.mark.parametrize("text", ["stop remembering things about me", "请关闭记忆功能"])
@@ -151,6 +187,15 @@ def test_dates_resolve_against_the_time_of_the_message(text, field, day):
 
 def test_a_fact_past_the_encoders_reach_is_still_read():
     assert stated("The parcel came late and the box was crushed. " * 20 + "I live in Ghent.") == {"self.city": "Ghent"}
+
+
+def test_only_a_message_that_may_matter_to_memory_is_encoded(monkeypatch):
+    extraction.warm_up()
+    encoded, encode = [], LocalModel.encode
+    monkeypatch.setattr(LocalModel, "encode", lambda model, texts: encoded.extend(texts) or encode(model, texts))
+    for text in ("where is my order 70412?", "我的快递70412到哪了", "I live in Tromsø"):
+        read(text, NOW)
+    assert encoded == ["I live in Tromsø"]
 
 
 def test_an_imported_message_is_encoded_once(visitor, monkeypatch):

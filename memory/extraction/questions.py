@@ -57,7 +57,11 @@ def asked(passage: Passage, tags: Tags, *, expected: bool) -> Question | None:
 def to_forget(passage: Passage, tags: Tags, *, expected: bool) -> Target | None:
     """Neither the tagger nor the classifier deletes anything alone: the message also needs a word of removal."""
     clauses = _doing(tags, FORGETTING, POSSIBLE if expected else LIKELY)
-    if not clauses or not has("removal", passage.folded) or has("instruction", passage.folded):
+    if (
+        not clauses
+        or not has("removal", CUES["reminder"].sub(" ", passage.folded))
+        or has("instruction", passage.folded)
+    ):
         return None
     about, act = _about(passage, clauses), _likeliest(clauses, FORGETTING)
     if act == "forget_last" or (act == "forget" and about.text.isascii() and not (about.words or passage.people)):

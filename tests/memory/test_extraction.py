@@ -142,6 +142,11 @@ def test_a_wish_to_be_remembered_rightly_is_not_private(text):
     assert stated(text) and not extraction.is_private(text)
 
 
+@pytest.mark.parametrize("text", ["do not forget my budget", "never forget where I live", "别忘了我的鞋码"])
+def test_a_reminder_forgets_nothing_even_if_the_classifier_thinks_so(text):
+    assert read(text, NOW, act="forget").forget is None
+
+
 def test_a_loose_question_asks_for_everything():
     assert read("你都记得我些啥", NOW).question.wants == "everything"
 

@@ -2,7 +2,7 @@
 
 from chat import commands as c
 from chat import turn
-from chat.readers.model.reading import ALWAYS_BUILT_IN, HINTS
+from chat.readers.model.combining import ALWAYS_BUILT_IN, HINTS
 from chat.tasks import declared
 from tests.scripted_llm import calls, says
 

@@ -9,6 +9,7 @@ from sessions_app import wakeups
 from sessions_app.models import Message
 from shop.articles import demo
 from shop.models import Ticket
+from tests.assistant.conftest import Shopper
 from tests.scripted_llm import breaks_off, calls, hangs, responds, says
 
 OVERFLOW = responds(400, {"error": {"code": "context_length_exceeded"}})
@@ -74,6 +75,7 @@ def test_whole_masked_sentences_are_streamed(endpoint, chat, drafts):
         ([says("")], "malformed"),
         ([says("&lt;state>\n- {}\n</state>")], "markup"),
         ([says('{"name": "find_orders", "arguments": {}}')], "markup"),
+        ([says("<tool_response>\nNone.\n</tool_response>")], "markup"),
         ([responds(500)] * 3, "unavailable"),
         ([breaks_off("One moment. Your")] * 3, "cut_off"),
         ([hangs()], "deadline"),
@@ -192,3 +194,45 @@ def test_the_model_notes_and_forgets_only_with_the_customers_words(endpoint, sho
     endpoint.script += [calls(("forget", {"quote": "scrub that number", "key": "self.shoe_size"})), says("")]
     assert "forgotten" in shopper.say("scrub that number, would you").text
     assert not UserMemory.objects.exists()
+
+
+def test_a_call_that_is_only_repeated_ends_the_turn_and_stands(endpoint, shopper):
+    endpoint.script += [calls(("start_task", {"task": "refund", "items": ["speaker"]}))] * STEP_LIMIT
+    reply = shopper.say("the speaker has to go")
+
+    assert (len(endpoint.turns), Trace.objects.get(pk=reply.pk).planner) == (2, "model")
+    assert shopper.state.proposal.order_id == shopper.numbers["speaker"]
+
+
+@pytest.mark.parametrize("names_the_order", [True, False])
+def test_a_model_that_leaves_out_the_items_does_not_widen_the_request(endpoint, db, names_the_order):
+    shopper = Shopper("picnic", "speaker")
+    order_id = shopper.numbers["picnic"] * names_the_order
+    endpoint.script += [calls(("start_task", {"task": "refund", "order_id": order_id})), says("")]
+    shopper.say("I want to return the blanket")
+    shopper.say("yes")
+
+    assert [item["name"] for item in shopper.tickets[0].items] == ["Picnic blanket"]
+
+
+def test_one_remedy_in_place_of_another_is_not_called_no_change(endpoint, shopper):
+    shopper.say("exchange the speaker for a new one")
+    endpoint.script += [calls(("drop_task", {}), ("start_task", {"task": "refund", "items": ["speaker"]})), says("")]
+
+    assert shopper.say("no, the money instead").text.startswith("Order")
+    assert shopper.state.intents == ("refund",)
+
+
+def test_a_note_is_acknowledged_once_and_loses_no_request_or_answer_beside_it(endpoint, shopper):
+    note = calls(("remember", {"attribute": "shoe_size", "value": "44", "quote": "My shoe size is 44"}))
+    endpoint.script += [note, says("Kim, at your service."), note, says("Duly noted.")]
+
+    assert "Kim, at your service." in shopper.say("My shoe size is 44. Who am I talking to?").text
+    assert "Duly noted" not in shopper.say("My shoe size is 44. Please cancel the sweater.").text
+    assert shopper.state.proposal.intent == "cancel_order"
+
+
+def test_talk_with_no_look_up_behind_it_does_not_contradict_the_engine(endpoint, shopper):
+    endpoint.script += [says("Sorry, I am unable to cancel orders.")]
+
+    assert shopper.say("cancel the sweater").text.startswith("Order")

@@ -9,7 +9,7 @@ from chat.readers.builtin import mentions, questions
 from chat.view import View
 from language.data import fold
 from memory.recall.search import recall
-from shop import orders
+from shop import items, orders
 from shop.backends import ShopUnavailable, is_live
 from shop.catalogue import search
 from shop.masking import mask
@@ -94,19 +94,20 @@ TOOLS = (find_orders, get_order, list_tickets, search_articles, search_products,
 
 
 def _order(view: View, order: Order) -> dict[str, Any]:
-    def item(each: dict[str, Any]) -> dict[str, Any]:
+    def item(index: int, each: dict[str, Any]) -> dict[str, Any]:
         options = ", ".join((each.get("options") or {}).values())
         name = f"{each['name']} ({options})" if options else each["name"]
+        paid = items.share(order, items.count([items.Line(index, 1)]))  # after the order's discount
         return {
             "name": mask(view.customer, name, from_shop=True),
             "quantity": each["quantity"],
-            "price": each.get("price"),
+            "price": paid and f"{paid:.2f}",
         }
 
     known = {
         "order_id": order.number,
         "status": order.status,
-        "items": [item(each) for each in order.items[:ITEMS_LISTED] if each["quantity"]],
+        "items": [item(index, each) for index, each in enumerate(order.items[:ITEMS_LISTED]) if each["quantity"]],
         "total": f"{order.total:.2f} {order.currency}",
         "placed_at": order.placed_at.date().isoformat(),
         "delivered_at": order.delivered_at and order.delivered_at.date().isoformat(),

@@ -2,7 +2,7 @@
 
 import re
 import time
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from django.conf import settings
 
@@ -13,12 +13,15 @@ from chat.context.material import Context, Oversized, ToolStep, ToolUse
 from chat.context.past import Past
 from chat.context.splitting import with_parts
 from chat.readers.model import tools
+from chat.readers.model.combining import combine
 from chat.readers.model.guards import Evidence
 from chat.readers.model.log import TurnLog
-from chat.tasks import declared
+from chat.readers.model.lookups import Result
+from chat.understanding.wordlists import cues
 from chat.view import View
 from jobs import connections
 from language import lexical, llm
+from language.data import fold
 from sessions_app import wakeups
 from shop.masking import mask
 
@@ -29,27 +32,8 @@ SMALLER_BUDGET = 0.6
 # A full stop ends a sentence only once the next one has begun, and not after the likes of "St." or "No.".
 WHOLE_SENTENCES = re.compile(r".*(?:[。！？\n]|[!?](?=\s)|(?<![A-Z].)(?<![A-Z]..)(?<![A-Z])\.(?=\s))", re.DOTALL)
 # A weak model copies its prompt, and a server with the wrong template leaves tool calls in the text.
-MARKUP = re.compile(rf"</?(?:{'|'.join(assembler.TAGS)}|message|tool_call|function)\b|<[|｜]|\A\s*(?:```|\[?\{{\s*\")")
+MARKUP = re.compile(rf"</?(?:{'|'.join(assembler.TAGS)}|message|tool\w*|function)\b|<[|｜]|\A\s*(?:```|\[?\{{\s*\")")
 CITATION = re.compile(r" ?\[(\d{1,2})\]")
-# What the built-in reader knows better: it has the vault's references, the photos and the tagger.
-ALWAYS_BUILT_IN = (c.Upset, c.Prove, c.Remember, c.StopRemembering)
-# What a model that only talks must not lose.
-WORK = (
-    c.Start,
-    c.Amend,
-    c.Drop,
-    c.Resume,
-    c.Affirm,
-    c.Deny,
-    c.Settle,
-    c.Report,
-    c.Forget,
-    c.Handoff,
-    c.AskPromise,
-    c.AskProduct,
-    c.Recommend,
-)
-HINTS = ("fault_kind", "size_bought", "refused")
 
 
 def read(view: View, built_in: Reading, log: TurnLog) -> Reading:
@@ -62,56 +46,12 @@ def read(view: View, built_in: Reading, log: TurnLog) -> Reading:
             wakeups.publish(view.session.pk, draft="")
         raise
     log.reader = "model"
-    return _combined(asking.commands, asking.answer(), built_in, looked_up=asking.looked_up)
+    return combine(asking.commands, asking.answer(), built_in, looked_up=asking.looked_up)
 
 
 def assemble(view: View, reading: Reading, log: TurnLog) -> Context:
     """The context that a model would be sent first, left in the log."""
     return _Asking(view, reading, log).context(settings.CONTEXT_TOKENS)
-
-
-def _combined(commands: list[c.Command], answer: c.Answer | None, built_in: Reading, *, looked_up: bool) -> Reading:
-    """A model only adds understanding: where it just talks, the built-in reader's work is still done."""
-    own = [each for each in built_in.commands if isinstance(each, ALWAYS_BUILT_IN) or each == c.Remark("sent_photo")]
-    if commands:
-        commands = [_with_hints(each, built_in) for each in commands]
-        notes = [each for each in (*own, *commands) if isinstance(each, c.Remember)]
-        merged = c.Remember(
-            tuple({s.key: s for each in reversed(notes) for s in each.statements}.values()),
-            any(each.private for each in notes),
-        )
-        kept = [each for each in (*own, *commands) if not isinstance(each, c.Remember)] + [merged] * bool(notes)
-        only_notes = all(isinstance(each, c.Remember) for each in commands)
-        said = [answer] if answer and (looked_up or only_notes) else []
-        return Reading((*kept, *said), built_in.understood if only_notes else Reading.of(*commands, *own).understood)
-    work = [each for each in built_in.commands if _is_work(each, looked_up=looked_up)]
-    asks_too = (
-        answer
-        and answer.text.rstrip().endswith(("?", "？"))
-        and any(isinstance(each, c.Start | c.Amend | c.Report) for each in work)
-    )
-    return Reading((*own, *work, *([answer] if answer and not asks_too else [])), built_in.understood)
-
-
-def _is_work(command: c.Command, *, looked_up: bool) -> bool:
-    changes = isinstance(command, c.Amend | c.Drop | c.Forget) or (
-        isinstance(command, c.Start) and declared()[command.task].proposes
-    )
-    if looked_up and not changes:
-        return False
-    return (
-        isinstance(command, WORK)
-        or (isinstance(command, c.AskPolicy) and command.article is not None)
-        or command == c.Remark("restart")
-    )
-
-
-def _with_hints(command: c.Command, built_in: Reading) -> c.Command:
-    if not isinstance(command, c.Start | c.Amend):
-        return command
-    alike = [each for each in built_in.commands if isinstance(each, c.Start | c.Amend)]
-    hints = {name: value for each in alike for name, value in each.fields.items() if name in HINTS or not value}
-    return replace(command, fields=hints | command.fields)
 
 
 @dataclass
@@ -185,18 +125,22 @@ class _Asking:
                 if self.log.material and len(self.answers) >= self.log.material.parts:
                     return
                 completion = self._complete(self.context(budget))
-            failed = failed + 1 if self._run(completion) else 0
+            taken = list(self.commands)
+            results = self._run(completion)
+            if all(result.command in taken for result in results):
+                return  # A weak model repeats its call instead of replying.
+            failed = failed + 1 if all(result.status == "error" for result in results) else 0
             if failed >= MOST_FAILED_STEPS:
                 raise llm.LLMError("The model keeps making calls that fit no tool: try a stronger one.", "malformed")
         raise llm.LLMError(f"The model had no reply after {STEP_LIMIT} steps.", "steps")
 
-    def _run(self, completion: llm.Completion) -> bool:
-        """Says whether every call failed. Some servers give no ids, or the same ones in every step."""
-        taken, uses = {use.id for step in self.log.steps for use in step.uses}, []
+    def _run(self, completion: llm.Completion) -> list[Result]:
+        """Some servers give no ids, or the same ones in every step."""
+        taken, uses, results = {use.id for step in self.log.steps for use in step.uses}, [], []
         for call in completion.calls[:PARALLEL_CALLS]:
             call_id = call.id if 0 < len(call.id) <= 64 and call.id not in taken else f"step{len(taken):05}"
             taken.add(call_id)
-            result = tools.run(self.view, call.name, call.arguments)
+            results.append(result := tools.run(self.view, call.name, call.arguments))
             self.commands += [result.command] if result.command and result.command not in self.commands else []
             self.looked_up |= result.command is None and result.status != "error"
             shown = {"status": result.status, "message": result.message, "data": result.data}
@@ -204,7 +148,7 @@ class _Asking:
                 ToolUse(call_id, call.name[:64], tools.storable(self.view, call.arguments), shown, call.attached)
             )
         self.log.steps.append(ToolStep(tuple(uses), attached=completion.attached))
-        return all(use.result["status"] == "error" for use in uses)
+        return results
 
     def _complete(self, context: Context) -> llm.Completion:
         self.log.sent.append(context)
@@ -232,7 +176,8 @@ class _Asking:
 
     def _checked(self, text: str) -> str:
         """The text as the customer may see it. Raises if it claims what no tool has shown."""
-        if self.commands and not self.looked_up and not all(isinstance(each, c.Remember) for each in self.commands):
+        only_noted = all(isinstance(each, c.Remember) for each in self.commands)
+        if self.commands and not self.looked_up and not (only_noted and cues.has("question", fold(self.view.text))):
             return ""  # The engine words what its commands do.
         text = text.replace("&lt;", "<")  # as it was quoted to the model
         if MARKUP.search(text):

@@ -13,10 +13,10 @@ from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from chat import commands as c
 from chat.readers.builtin import address_words, exchange_words, mentions
+from chat.readers.builtin.parsing import parse
 from chat.readers.model import lookups
 from chat.readers.model.lookups import Result
 from chat.tasks import Task, declared
-from chat.understanding.wordlists import cues
 from chat.view import View
 from customers.vault import references
 from language import lexical
@@ -28,6 +28,7 @@ from shop.masking import mask
 from shop.records import order_number
 
 TAKEN = "Taken. The system asks the customer for whatever is still needed. Do not ask or confirm it yourself."
+NOTED = "Taken. The system tells the customer so. Reply only to the rest of their message."
 
 
 class Invalid(ValueError):
@@ -41,9 +42,8 @@ def start_task(
     wanted = declared().get(task)
     if wanted is None or not wanted.on_the_agenda:
         raise Invalid(f"task: use one of {', '.join(_tasks())}")
-    return _taken(
-        c.Start(task, _target(view, order_id, items), _fields(view, wanted, fields, amending=False), view.text)
-    )
+    target = _target(view, order_id, items)
+    return _taken(c.Start(task, target, _fields(view, wanted, target, fields, amending=False), view.text))
 
 
 def amend_task(
@@ -55,9 +55,8 @@ def amend_task(
     target = _target(view, order_id or (view.state.order_id or "" if items else ""), items)
     if view.state.question == "order" and any(view.state.candidate_items.values()):
         target = replace(target, scope="")  # It picks the order for items that were named before.
-    return _taken(
-        c.Amend(target, _fields(view, declared()[view.state.in_hand.intent], fields, amending=True), view.text)
-    )
+    task = declared()[view.state.in_hand.intent]
+    return _taken(c.Amend(target, _fields(view, task, target, fields, amending=True), view.text))
 
 
 def drop_task(view: View, task: str = "") -> Result:
@@ -74,7 +73,7 @@ def remember(view: View, attribute: str, value: str, quote: str, subject: str = 
     """Note a lasting fact. quote: the exact words of <message> that state it."""
     if (statement := extraction.quoted(view.text, subject, attribute, value, quote)) is None:
         raise Invalid("Not kept. Quote the message, and use an attribute such as shoe_size, avoids, likes or note.")
-    return _taken(c.Remember((statement,), extraction.is_private(view.text)))
+    return Result("ok", NOTED, command=c.Remember((statement,), extraction.is_private(view.text)))
 
 
 def forget(view: View, quote: str, key: str = "") -> Result:
@@ -150,7 +149,10 @@ def _target(view: View, order_id: str, items: list[str] | None) -> c.Target:
     number = order_number(order_id)
     order = view.order(number)
     if number and order is None:
-        return c.Target(unknown_number=number[:64])
+        found = mentions.of_items(fold(number[:200]), view.orders.values())  # "the order with the lamp"
+        if not (found and items):
+            holding = {each: () for mention in found for each, _ in mention.keys}
+            return c.Target(dict(holding), scope="all") if holding else _unknown(view, number)
     named: dict[str, list[Line]] = {number: []} if order else {}
     for words in (items or [])[:20]:
         count = re.match(r"(\d{1,6}) ?[x×] ?", words)
@@ -168,30 +170,49 @@ def _target(view: View, order_id: str, items: list[str] | None) -> c.Target:
     return c.Target({each: tuple(lines) for each, lines in named.items()}, scope="all" if order and not items else "")
 
 
-def _fields(view: View, task: Task, fields: dict[str, str] | None, *, amending: bool) -> dict[str, str]:
+def _unknown(view: View, number: str) -> c.Target:
+    """The customer is told that there is no such order only if they named it."""
+    if not any(fold(number) in fold(text) for text in (view.text, *view.said_before)):
+        raise Invalid("order_id: the customer did not give that. Leave it out, and name the items.")
+    is_a_number = any(map(str.isdigit, number)) or references.find(number)
+    return c.Target(unknown_number=number[:64]) if is_a_number else c.Target(unknown_item=True)
+
+
+def _fields(
+    view: View, task: Task, target: c.Target, fields: dict[str, str] | None, *, amending: bool
+) -> dict[str, str]:
+    """The built-in reader makes values of the words that the model picked out."""
     given = {
-        name: mask(view.customer, value.strip())
+        name: c.AS_BEFORE if words == "as_before" else mask(view.customer, words)
         for name, value in (fields or {}).items()
-        if name in task.fields and value.strip()
+        if name in task.fields and (words := value.strip())
     }
-    for name, value in given.items():
-        if value == "as_before" or (name == "size" and cues.has("own_size", fold(value))):
-            given[name] = c.AS_BEFORE
-    if given.get("replacement") == "same":
-        given["replacement"] = c.SAME
-    if (address := given.pop("address", c.AS_BEFORE if "address" in given else None)) == c.AS_BEFORE:
-        given["address"] = address
-    elif address:
-        whole = not references.find(address) and address_words.could_be_address(address) and address in view.text
-        so_far = view.state.details.get("address", "") if amending else ""
-        given |= address_words.read(
-            references.store(view.customer, "ADDRESS", address) if whole else address,
-            view.customer,
-            so_far if "[" in so_far else "",
-        )
-    if task.change == "exchange":
-        given |= exchange_words.wearer(view.text, view) | ({"size_step": "0"} if "size" in given else {})
-    return given
+    if given.get("address", c.AS_BEFORE) != c.AS_BEFORE:
+        address = _address(view, given.pop("address"), amending=amending)
+        return given | address
+    return _exchange(view, target, given) if task.change == "exchange" else given
+
+
+def _address(view: View, words: str, *, amending: bool) -> dict[str, str]:
+    if not references.find(words) and address_words.could_be_address(words) and words in view.text:
+        words = references.store(view.customer, "ADDRESS", words)
+    so_far = view.state.details.get("address", "") if amending else ""
+    return address_words.read(words, view.customer, so_far if "[" in so_far else "")
+
+
+def _exchange(view: View, target: c.Target, given: dict[str, str]) -> dict[str, str]:
+    """ "One size up" becomes a step, and "the green ones" the catalogue's green."""
+    given = given | ({"replacement": c.SAME} if given.get("replacement") == "same" else {})
+    number, lines = next(iter(target.orders.items()), (view.state.order_id, view.state.items))
+    order = view.order(number)
+    item = order.items[lines[0].index if lines else 0] if order and len(lines or order.items) == 1 else None
+    values = exchange_words.wearer(view.text, view) | ({"size_step": "0"} if "size" in given else {})
+    for name in ("size", "replacement"):
+        if (words := given.get(name, c.SAME)) not in (c.SAME, c.AS_BEFORE):
+            read = exchange_words.read(parse(words, view), [(0, len(words))], item, view, asked=name)
+            if any(map(read.get, ("size", "size_step", name))):
+                given, values = {k: v for k, v in given.items() if k != name}, values | read
+    return given | values
 
 
 def _parsed(arguments: str) -> dict[str, Any]:
@@ -227,6 +248,7 @@ def _schema(name: str) -> dict[str, Any]:
     }
     if name == "start_task":
         special["task"] = {"type": "string", "enum": _tasks()}
+        special["order_id"] = {"type": "string", "description": "Its number, or the name of anything in it"}
         special["items"] |= {"description": 'Names, like "mug" or "1 x mug". None: the whole order'}
         special["fields"] |= {
             "description": f'In the customer\'s own words, or "as_before": {details}. replacement may be "same"'

@@ -189,7 +189,8 @@ def _wish(said: Said) -> dict[str, str]:
 
 def _added(earlier: str, said: Said) -> str:
     """A yes among the new words is no part of them."""
-    return f"{earlier}\n{said.parsed.words([each for each in said.clauses if not consent.agrees(each.folded, None)])}".strip()
+    new = [each for each in said.clauses if not consent.agrees(each.folded, None)]
+    return f"{earlier}\n{said.parsed.words(new)}".strip()
 
 
 def _about_the_order(said: Said) -> list[str]:

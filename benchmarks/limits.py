@@ -22,7 +22,7 @@ from rest_framework.test import APIClient  # noqa: E402
 
 from benchmarks import chatter  # noqa: E402
 from config import startup  # noqa: E402
-from customers import tokens  # noqa: E402
+from customers import api_tokens  # noqa: E402
 from shop.articles import importing, library  # noqa: E402
 from shop.articles.formats import Draft  # noqa: E402
 from shop.articles.models import Article  # noqa: E402
@@ -37,7 +37,7 @@ def seconds(work: Work) -> float:
 
 
 def post(path: str, body: Any, status: int = 200) -> Work:
-    client, text = APIClient(headers={"Authorization": f"Bearer {tokens.issue('service')}"}), json.dumps(body)
+    client, text = APIClient(headers={"Authorization": f"Bearer {api_tokens.issue('service')}"}), json.dumps(body)
 
     def send() -> None:
         answer = client.post(f"/api/v1{path}", text, content_type="application/json")

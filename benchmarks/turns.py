@@ -23,7 +23,7 @@ from rest_framework.test import APIClient  # noqa: E402
 
 from benchmarks import chatter  # noqa: E402
 from config import demo, startup  # noqa: E402
-from customers import identity, tokens  # noqa: E402
+from customers import api_tokens, identity  # noqa: E402
 from customers.models import Customer  # noqa: E402
 from jobs.models import Job  # noqa: E402
 from jobs.queue import run_here  # noqa: E402
@@ -35,7 +35,9 @@ said = chatter.messages()
 
 
 def client(role: str, customer: Customer | None = None) -> APIClient:
-    return APIClient(headers={"Authorization": f"Bearer {tokens.issue(role, customer=customer)}", "Host": "localhost"})
+    return APIClient(
+        headers={"Authorization": f"Bearer {api_tokens.issue(role, customer=customer)}", "Host": "localhost"}
+    )
 
 
 def milliseconds(action: Callable[[], object]) -> float:

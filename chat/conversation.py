@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from chat import intake, turn
 from customers.identity import CustomerGone
 from jobs import connections
-from sessions_app import changes, handoff, lease, messages, transitions, wakeups
+from sessions_app import handoff, lease, messages, transitions, updates, wakeups
 from sessions_app.models import Message, Session
 from shop.models import ConfirmedChange, Ticket
 
@@ -35,7 +35,7 @@ def converse(session: Session, text: str, *, client_id: str, action: str = "", p
         if found is None:
             raise CustomerGone
         if not found.pending:
-            changes.reread(session)
+            updates.reread(session)
             return found, getattr(found, "reply", None)
         connections.release()
         time.sleep(pause := min(pause * 1.5, LONGEST_PAUSE))
@@ -76,7 +76,7 @@ def _answer(session: Session, fragments: list[Message], runner: uuid.UUID) -> Me
 
 @transaction.atomic
 def _apologise(session: Session, fragments: list[Message]) -> None:
-    changes.lock(session)
+    updates.lock(session)
     waiting = Message.objects.filter(pk__in=[fragment.pk for fragment in fragments], pending=True)
     if not waiting.update(pending=False) or session.handler != Session.Handler.ASSISTANT:
         return

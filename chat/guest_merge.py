@@ -7,7 +7,7 @@ from customers.models import Customer
 from customers.vault import references
 from memory import guest_merge as memories
 from sessions_app import guest_merge as chats
-from shop import guests as tickets
+from shop import guest_orders
 
 
 @transaction.atomic
@@ -15,7 +15,7 @@ def merge_guest(guest: Customer, customer: Customer) -> None:
     locked = {pk: identity.lock(pk) for pk in sorted([guest.pk, customer.pk])}
     guest, owner = locked[guest.pk], locked[customer.pk]
     references.carry_over(guest, owner)
-    tickets.carry_over(guest, owner)
+    guest_orders.carry_over(guest, owner)
     chats.carry_over(guest, owner)
     memories.carry_over(guest, owner)  # after the chats, on which it builds
     guest.data_requests.update(customer=owner)

@@ -4,7 +4,7 @@ from django.dispatch import receiver
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
-from sessions_app import changes, handoff
+from sessions_app import handoff, updates
 from sessions_app.models import Session
 from shop.models import Ticket
 from shop.signals import ticket_decided
@@ -15,7 +15,7 @@ def tell_the_customer(ticket: Ticket, **signal: Any) -> None:
     """In the chat that they have open, else in their latest one."""
     chats = Session.objects.filter(customer=ticket.customer_id, imported=False).order_by("-last_active_at")
     if session := chats.filter(status=Session.Status.OPEN).first() or chats.first():
-        changes.lock(session)
+        updates.lock(session)
         with handoff.in_language_of(session):
             handoff.notify_of_decision(session, _outcome(ticket), ticket.pk)
 

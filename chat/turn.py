@@ -20,7 +20,7 @@ from chat.wording.voice import voice_for
 from language import llm
 from memory import facts, provenance
 from memory.tasks import after_turn
-from sessions_app import cache, changes, handoff, messages, transitions, unread
+from sessions_app import cache, handoff, messages, transitions, unread, updates
 from sessions_app.models import Message, Session
 
 LONGEST_BURST = 6
@@ -109,7 +109,7 @@ def _read(view: View, log: TurnLog) -> Reading:
 def _store(view: View, outcome: Outcome, runner: uuid.UUID) -> Message | None:
     """Unless it reports a change that was carried out, a reply that events have overtaken is dropped."""
     session, step = view.session, outcome.step
-    changes.lock(session)
+    updates.lock(session)
     if session.runner != runner:
         return None
     before = transitions.from_json(cache.state(session))
@@ -144,7 +144,7 @@ def _overhear(view: View) -> None:
     reading = Reading((), ()) if view.message.extras.get("action") else builtin.read(view)
     step = engine.overhear(view, checks.apply(reading.commands, view))
     with transaction.atomic():
-        changes.lock(view.session)
+        updates.lock(view.session)
         _mark_answered(view, reading)
         before = transitions.load(view.session)
         state = (
@@ -152,7 +152,7 @@ def _overhear(view: View) -> None:
             if before.version == view.state.version
             else None
         )
-        changes.announce(view.session, state=state, mood=step.mood or view.session.mood)
+        updates.announce(view.session, state=state, mood=step.mood or view.session.mood)
         after_turn(view.session.customer_id)
 
 

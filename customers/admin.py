@@ -18,7 +18,7 @@ from unfold.admin import ModelAdmin
 from unfold.decorators import display
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
-from customers import audit, shown_once, staff_access, tokens
+from customers import api_tokens, audit, shown_once, staff_access
 from customers.models import Role, Token
 from customers.staff import ROLES
 
@@ -78,8 +78,8 @@ class TokenAdmin(ModelAdmin):
         return TemplateResponse(request, "console/new_token.html", self.admin_site.each_context(request) | context)
 
     def issue(self, request: HttpRequest, chosen: dict[str, str]) -> str:
-        secret = tokens.issue(chosen["role"], label=chosen["label"])
-        audit.record("token.created", actor=request.user, target=tokens.find(secret))
+        secret = api_tokens.issue(chosen["role"], label=chosen["label"])
+        audit.record("token.created", actor=request.user, target=api_tokens.find(secret))
         return secret
 
     @display(description=_("number"), ordering="id")
@@ -97,7 +97,7 @@ class TokenAdmin(ModelAdmin):
     def revoke(self, request: HttpRequest, chosen: QuerySet[Token]) -> None:
         for token in chosen.filter(revoked_at=None):
             audit.record("token.revoked", actor=request.user, target=token)
-        self.message_user(request, _("Tokens revoked: %(count)d.") % {"count": tokens.revoke(chosen)})
+        self.message_user(request, _("Tokens revoked: %(count)d.") % {"count": api_tokens.revoke(chosen)})
 
 
 @admin.register(User)

@@ -3,7 +3,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from customers import audit, emails, tokens
+from customers import api_tokens, audit, emails
 from customers.api import RoleView, Text
 from customers.models import Role
 
@@ -26,4 +26,4 @@ class CustomerTokenView(RoleView):
         signed_in = self.enrolled(customer, given.get("name", ""))
         emails.given_at_sign_in(signed_in, given.get("email", ""))
         audit.record("customer.signed_in", actor=self.token, customer=signed_in)
-        return Response({"token": tokens.issue(Role.CUSTOMER, customer=signed_in)})
+        return Response({"token": api_tokens.issue(Role.CUSTOMER, customer=signed_in)})

@@ -11,7 +11,7 @@ from customers import audit, identity
 from customers.models import Customer
 from customers.vault import ledger
 from jobs import queue
-from privacy import inventory, linked_guests, process_caches, register, sweeping
+from privacy import erasure_steps, inventory, linked_guests, process_caches, register
 from privacy.models import DataRequest, Erasure
 from sessions_app import wakeups
 from sessions_app.models import Session
@@ -76,8 +76,8 @@ def remove(receipt_id: str) -> None:
     receipt = Erasure.objects.filter(pk=receipt_id, finished_at=None).first()
     if receipt is None:
         return
-    sweeping.remove_rows([receipt.customer_number, *receipt.guest_numbers], receipt.session_ids)
-    sweeping.drop_hot_copies(receipt.session_ids)
+    erasure_steps.remove_rows([receipt.customer_number, *receipt.guest_numbers], receipt.session_ids)
+    erasure_steps.drop_hot_copies(receipt.session_ids)
     process_caches.empty_everywhere()
     with transaction.atomic():
         Erasure.objects.filter(pk=receipt.pk).update(verified=["rows", "references", "cache"], session_ids=[])
@@ -87,7 +87,7 @@ def remove(receipt_id: str) -> None:
 def wipe_and_sign() -> None:
     """One pass over the database file serves every erasure whose rows were gone when it began."""
     waiting = [receipt for receipt in Erasure.objects.filter(finished_at=None) if receipt.verified]
-    wiped = bool(waiting) and sweeping.wipe_database_file()
+    wiped = bool(waiting) and erasure_steps.wipe_database_file()
     for receipt in waiting:
         _sign(receipt, [*receipt.verified, *["database_file"] * wiped])
 
@@ -107,7 +107,7 @@ def _start(people: list[Customer], *, actor: audit.Actor, replayed: bool = False
             "mentioning_guests": sum(not link.proven for link in left_out),
             "unclaimed_orders": identities.unclaimed(Customer.objects.filter(pk=customer.pk)).count(),
         },
-        session_ids=[session_id for person in people for session_id in sweeping.shut_out(person)],
+        session_ids=[session_id for person in people for session_id in erasure_steps.shut_out(person)],
     )
     DataRequest.objects.filter(customer__in=ids, outcome=DataRequest.Outcome.OPEN).update(erasure=receipt)
     audit.record("erasure.started", actor=actor, customer=customer, target=receipt, guests=len(ids) - 1)

@@ -13,7 +13,7 @@ from customers import audit, identity
 from customers.holdings import Holding, Rows
 from customers.models import AuditEvent, Customer
 from customers.vault.models import VaultEntry
-from privacy import holds, inventory, process_caches, sweeping
+from privacy import erasure_steps, holds, inventory, process_caches
 from privacy.export.collecting import rows_of
 from privacy.models import Erasure, ExportLink, RetentionPeriod
 from shop import identities
@@ -72,7 +72,7 @@ def _expire_declared(holding: Holding, kind: str, before: datetime) -> int:
         return overdue.exclude(**{f"{holding.via}__in": identities.held()})
 
     ids = list(not_held().values_list("pk", flat=True))
-    sweeping.in_short_transactions(
+    erasure_steps.in_short_transactions(
         ids, lambda batch: (holding.expire or holding.remove)(not_held().filter(pk__in=batch))
     )
     return len(ids)
@@ -100,8 +100,8 @@ def _expire_guests(before: datetime) -> int:
                 identity.lock(pk)
             if (guest := gone.filter(pk=pk).first()) is None or identities.is_held(pk):
                 continue
-            session_ids = sweeping.shut_out(guest)
-        sweeping.remove_rows([pk], session_ids)
+            session_ids = erasure_steps.shut_out(guest)
+        erasure_steps.remove_rows([pk], session_ids)
         count += 1
     return count
 

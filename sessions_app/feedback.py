@@ -2,14 +2,14 @@
 
 from django.db import transaction
 
-from sessions_app import changes
+from sessions_app import updates
 from sessions_app.models import Message, Session
 
 
 @transaction.atomic
 def set_unhelpful(session: Session, reply_id: int, *, unhelpful: bool) -> Message | None:
     """None if the session has no such reply."""
-    changes.lock(session)
+    updates.lock(session)
     reply = session.messages.filter(pk=reply_id, role=Message.Role.ASSISTANT, reply_to__isnull=False).first()
     if reply and reply.extras.get("unhelpful", False) != unhelpful:
         if unhelpful:
@@ -17,5 +17,5 @@ def set_unhelpful(session: Session, reply_id: int, *, unhelpful: bool) -> Messag
         else:
             del reply.extras["unhelpful"]
         reply.save(update_fields=["extras"])
-        changes.announce(session)
+        updates.announce(session)
     return reply

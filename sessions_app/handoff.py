@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
-from sessions_app import changes, lifecycle, messages, transitions, unread
+from sessions_app import lifecycle, messages, transitions, unread, updates
 from sessions_app.models import Message, Session
 from shop import webhooks
 
@@ -31,7 +31,7 @@ def notify_of_decision(session: Session, text: str, ticket_id: int) -> Message:
 def request(session: Session, reason: str) -> None:
     """On a locked session. The reply of the turn that asks for this tells the customer."""
     if session.handler == Session.Handler.ASSISTANT:
-        changes.announce(session, handler=Session.Handler.WAITING, handoff_reason=reason, handed_off_at=timezone.now())
+        updates.announce(session, handler=Session.Handler.WAITING, handoff_reason=reason, handed_off_at=timezone.now())
         payload = {"session_id": str(session.pk), "customer_id": session.customer.external_id, "reason": reason}
         webhooks.emit("session.handoff", payload, customer=session.customer)
 
@@ -42,10 +42,10 @@ def take_over(session: Session, user: User | None, *, name: str = "") -> None:
 
     A staff tool with an API token has no `user`, and leaves the chat with whoever has it.
     """
-    changes.lock(session)
+    updates.lock(session)
     if session.handler == Session.Handler.STAFF and (user is None or session.assignee_id == user.pk):
         return
-    changes.announce(
+    updates.announce(
         session,
         handler=Session.Handler.STAFF,
         assignee_id=user.pk if user else session.assignee_id,
@@ -70,10 +70,10 @@ def reply_as_staff(session: Session, user: User | None, text: str, *, client_id:
 
 @transaction.atomic
 def hand_back(session: Session) -> None:
-    changes.lock(session)
+    updates.lock(session)
     if session.handler == Session.Handler.ASSISTANT:
         return
-    changes.announce(session, handler=Session.Handler.ASSISTANT, assignee_id=None)
+    updates.announce(session, handler=Session.Handler.ASSISTANT, assignee_id=None)
     transitions.save(session, transitions.load(session).handed_back(), "handed back to the assistant")
     with in_language_of(session):
         notify(session, _("You are chatting with the assistant again."))
@@ -81,7 +81,7 @@ def hand_back(session: Session) -> None:
 
 @transaction.atomic
 def resolve(session: Session) -> None:
-    changes.lock(session)
+    updates.lock(session)
     if session.status == Session.Status.OPEN:
         with in_language_of(session):
             notify(session, _("Our team has marked this chat as resolved."))

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from customers import identity
 from customers.models import Customer
-from sessions_app import changes, signals, transitions
+from sessions_app import signals, transitions, updates
 from sessions_app.models import Session, SessionState
 from sessions_app.state import State
 
@@ -25,7 +25,7 @@ def open_session(customer: Customer, *, language: str = "") -> Session:
 
 @transaction.atomic
 def close_session(session: Session) -> None:
-    changes.lock(session)
+    updates.lock(session)
     _end(session, Session.Status.CLOSED)
 
 
@@ -56,7 +56,7 @@ def expire_if_idle(session: Session) -> None:
     if session.status != Session.Status.OPEN or session.last_active_at >= recently:
         return
     with transaction.atomic():
-        changes.lock(session)
+        updates.lock(session)
         if idle().filter(pk=session.pk).exists():
             _end(session, Session.Status.EXPIRED)
 
@@ -73,11 +73,11 @@ def unfinished_state(customer: Customer, *, before: Session | None = None) -> St
 
 @transaction.atomic
 def rate(session: Session, rating: int) -> None:
-    changes.lock(session)
-    changes.announce(session, rating=rating)
+    updates.lock(session)
+    updates.announce(session, rating=rating)
 
 
 def _end(session: Session, status: Session.Status) -> None:
     if session.status == Session.Status.OPEN:
-        changes.announce(session, status=status, ended_at=timezone.now())
+        updates.announce(session, status=status, ended_at=timezone.now())
         signals.session_ended.send(Session, session=session)

@@ -5,7 +5,7 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from sessions_app import changes, signals
+from sessions_app import signals, updates
 from sessions_app.models import Message, Session
 from shop.masking import mask
 
@@ -17,7 +17,7 @@ class SessionEnded(Exception):
 @transaction.atomic
 def append(session: Session, role: str, text: str, *, client_id: str = "", **fields: Any) -> Message:
     """A repeated `client_id` returns the first message. Only the shop's side may add to a session that has ended."""
-    changes.lock(session)
+    updates.lock(session)
     sent = Message.objects.filter(session=session, client_id=client_id).exclude(client_id="")  # as the index does
     if client_id and (first := sent.first()):
         return first
@@ -38,7 +38,7 @@ def append_locked(
     """For a caller that already holds `changes.lock`. What a model wrote must have been masked before it gets here."""
     text = mask(session.customer, text, from_shop=role != Message.Role.CUSTOMER)
     message = Message.objects.create(session=session, customer=session.customer, role=role, text=text, **fields)
-    changes.announce(session, message=message, state=state, last_active_at=timezone.now(), **(session_fields or {}))
+    updates.announce(session, message=message, state=state, last_active_at=timezone.now(), **(session_fields or {}))
     signals.messages_stored.send(Session, session=session, messages=[message])
     return message
 
@@ -49,5 +49,5 @@ def pending(session: Session) -> list[Message]:
         Message.objects.filter(session=session, pending=True).select_related("session__customer").order_by("pk")[:20]
     )
     if waiting:
-        changes.refresh(session, waiting[0].session)
+        updates.refresh(session, waiting[0].session)
     return waiting

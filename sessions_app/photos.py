@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from customers.models import Customer
 from jobs import connections
-from sessions_app import changes, images
+from sessions_app import images, updates
 from sessions_app.messages import SessionEnded
 from sessions_app.models import Photo, Session
 from shop.models import Ticket
@@ -32,7 +32,7 @@ def store(session: Session, uploads: Sequence[bytes], client_id: str) -> list[in
     connections.release()
     contents = [base64.b64encode(images.as_plain_jpeg(upload)).decode() for upload in uploads]
     with transaction.atomic():
-        changes.lock(session)
+        updates.lock(session)
         if (earlier := _stored_as(session, client_id)) is not None:
             return earlier
         _check_room(session, len(uploads))

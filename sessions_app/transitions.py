@@ -6,7 +6,7 @@ from typing import Any
 from django.db import transaction
 from pydantic import TypeAdapter
 
-from sessions_app import changes
+from sessions_app import updates
 from sessions_app.models import Session, SessionState, Transition
 from sessions_app.state import TRANSITIONS, State
 
@@ -38,7 +38,7 @@ def save(session: Session, state: State, cause: str) -> State:
     """Stores `state`, which must derive from the current version, and returns it with its new version."""
     if (data := write(session, load(session), state, cause)) is None:
         return state
-    changes.announce(session, state=data)
+    updates.announce(session, state=data)
     return replace(state, version=data["version"])
 
 

@@ -12,7 +12,7 @@ from django.db.models import Count, Exists, Min, OuterRef, QuerySet
 
 from customers.models import Customer
 from jobs import queue
-from sessions_app import changes, mail
+from sessions_app import mail, updates
 from sessions_app.models import Message, Session
 
 MOST_TOLD = 5
@@ -42,9 +42,9 @@ def mark_told(told: Iterable[Message]) -> None:
 def mark_seen(session: Session, up_to: int, after: int = 0) -> None:
     """Staff who have the chat open see the change."""
     with transaction.atomic():
-        changes.lock(session)
+        updates.lock(session)
         if session.messages.filter(unread=True, pk__gt=after, pk__lte=up_to).update(unread=False):
-            changes.announce(session)
+            updates.announce(session)
 
 
 def mark_shown(session: Session, shown: list[Message]) -> None:

@@ -53,12 +53,6 @@ def for_ticket(order: "Order", lines: Iterable[Line]) -> list[Item]:
     return [{"index": line.index, "name": order.items[line.index]["name"], "quantity": line.quantity} for line in lines]
 
 
-def paid_for(order: "Order", lines: Iterable[Line]) -> Decimal | None:
-    """The order's total for all of it (or no `lines`), else these items' share. None where it gives no prices."""
-    units = count(lines)
-    return order.total if not units or units >= count(everything(order)) else share(order, units)
-
-
 def share(order: "Order", units: Counter[int]) -> Decimal | None:
     """The items' price, less their part of any discount on the order. Shipping is no item's."""
     prices = {line.index: _unit_price(order.items[line.index]) for line in everything(order)}

@@ -41,11 +41,6 @@ def readable_by(customer: Customer) -> QuerySet[Order]:
     return Order.objects.filter(pk__in=unlocked, anonymised=False)
 
 
-def orders_of(customer: Customer) -> list[Order]:
-    """Newest first. For a guest, those they have unlocked."""
-    return list(readable_by(customer))
-
-
 def fresh(order: Order) -> Order:
     """The order as the shop has it now. Raises `ShopUnavailable`. Call it outside any transaction."""
     if record := backend().fetch(order):

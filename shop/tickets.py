@@ -25,11 +25,6 @@ from shop.signals import ticket_decided
 REPORTS_BEFORE_URGENT = 2
 
 
-def tickets_of(customer: Customer) -> list[Ticket]:
-    """Newest first, each with its order."""
-    return list(Ticket.objects.filter(customer=customer).select_related("order"))
-
-
 def open_ticket(
     *, customer: Customer | None, kind: str, order: Order | None, lines: Iterable[Line] = (), **fields: Any
 ) -> Ticket:

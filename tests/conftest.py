@@ -11,7 +11,7 @@ from hypothesis import settings as hypothesis_settings
 from playwright.sync_api import sync_playwright
 from rest_framework.test import APIClient
 
-from customers import identity, tokens
+from customers import api_tokens, identity
 from customers.models import Customer, Role
 from jobs.models import Job
 from jobs.queue import run_here
@@ -72,7 +72,7 @@ def api(db):
     """api("service") or api(customer): a JSON client with such a token."""
 
     def client(who):
-        secret = tokens.issue(Role.CUSTOMER, customer=who) if isinstance(who, Customer) else tokens.issue(who)
+        secret = api_tokens.issue(Role.CUSTOMER, customer=who) if isinstance(who, Customer) else api_tokens.issue(who)
         return APIClient(headers={"Authorization": f"Bearer {secret}"})
 
     return client

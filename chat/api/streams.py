@@ -16,7 +16,7 @@ from django.db import DatabaseError, InterfaceError, close_old_connections
 from django.utils import timezone
 
 from chat.api import rendering
-from customers import tokens
+from customers import api_tokens
 from customers.api import PAGE_SIZE
 from customers.identity import CustomerGone
 from sessions_app import unread, wakeups
@@ -58,7 +58,7 @@ class Stream:
 
     def read(self, draft: str | None) -> str:
         """The events since the last read. The stream ends when its token or its session is gone."""
-        token = tokens.usable(timezone.now()).filter(pk=self.token_id).first()
+        token = api_tokens.usable(timezone.now()).filter(pk=self.token_id).first()
         sessions = Session.objects.select_related("customer").filter(customer__erasing_since=None)
         session = sessions.filter(pk=self.session_id).first()
         if token is None or session is None:
@@ -150,7 +150,7 @@ def _behind(streams: list[Stream]) -> list[Stream]:
     sessions = Session.objects.filter(pk__in={stream.session_id for stream in streams})
     revisions = {str(pk): revision for pk, revision in sessions.values_list("pk", "revision")}
     usable = set(
-        tokens.usable(timezone.now())
+        api_tokens.usable(timezone.now())
         .filter(pk__in={stream.token_id for stream in streams})
         .values_list("pk", flat=True)
     )

@@ -21,7 +21,7 @@ from customers import limits
 from customers.api import CURSOR, PAGE_SIZE, Conflict, RoleView, page_of
 from customers.models import Customer, Role
 from jobs import queue
-from sessions_app import changes, feedback, handoff, lifecycle, messages, unread
+from sessions_app import feedback, handoff, lifecycle, messages, unread, updates
 from sessions_app.models import Message, Session
 
 READERS = {Role.CUSTOMER, Role.SERVICE, Role.SUPPORT}
@@ -159,7 +159,7 @@ class RepliesView(SessionRoute):
         body = self.valid(serializers.StaffReplySerializer)
         client_id = f"staff:{body['client_id']}"
         with transaction.atomic():
-            changes.lock(session)
+            updates.lock(session)
             if (reply := session.messages.filter(client_id=client_id).first()) is None:
                 if session.status != Session.Status.OPEN:
                     raise Conflict(f"This session is {session.status}.")

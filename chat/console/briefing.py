@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from chat.console import remembered, returning
+from chat.console import remembered, since_last_visit
 from chat.engine.fields import given
 from chat.tasks import declared
 from memory import facts, visits
@@ -23,7 +23,7 @@ class Briefing:
     goals: list[str]
     cases: list[Case]  # newest first
     times: int  # how often a fault in these items has been reported, this visit included
-    news: returning.News
+    news: since_last_visit.News
     orders: list[Order]  # those that came up, or else the latest
     tickets: list[Ticket]
     known: list[tuple[str, facts.Fact]]  # each with its label
@@ -49,7 +49,7 @@ def of(session: Session, user: Any) -> Briefing:
     """Each part is there only for a user who may see that kind of thing."""
     state, customer = transitions.load(session), session.customer
     earlier = customer.sessions.filter(started_at__lt=session.started_at, revision__gt=0).order_by("-started_at")
-    news = returning.news(session, user)
+    news = since_last_visit.news(session, user)
     above = [*news.decisions, *news.tickets]
     tickets = customer.tickets.exclude(pk__in=[ticket.pk for ticket in above]).select_related("order", "owner")
     faulty = [name for case in state.cases if case.fault for name in case.items]

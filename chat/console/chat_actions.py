@@ -19,7 +19,7 @@ from django.views.decorators.http import require_POST
 
 from chat.console import canned, notes, pages, promising
 from customers.identity import CustomerGone
-from sessions_app import changes, handoff
+from sessions_app import handoff, updates
 from sessions_app.models import Session
 
 Action = Callable[[Any, Session], HttpResponse | None]
@@ -47,7 +47,7 @@ def chat_action(permission: str, *, needs_open: bool = True) -> Callable[[Action
             session = get_object_or_404(Session.objects.select_related("customer"), pk=session_id)
             try:
                 with transaction.atomic():
-                    changes.lock(session)
+                    updates.lock(session)
                     if needs_open and session.status != Session.Status.OPEN:
                         return pages.refusal(_("This chat has ended."), status=409)
                     return action(request, session) or HttpResponse(status=204)

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.template.defaultfilters import date
 from django.utils.translation import gettext as _
 
-from chat.console import figures, pages, questions
+from chat.console import figures, pages, unanswered
 from chat.console.figures import Figures, Period
 from chat.console.models import Outcome
 from jobs.models import Job
@@ -25,7 +25,7 @@ def page(request: HttpRequest) -> HttpResponse:
     if request.user.has_perm("sessions_app.view_session"):
         counted = Figures(period)
         context |= _outcomes(counted) | _ratings(counted)
-        context["paging"], context["questions"] = questions.listing(per_page=QUESTIONS_SHOWN)
+        context["paging"], context["questions"] = unanswered.listing(per_page=QUESTIONS_SHOWN)
         if request.user.has_perm("shop.view_ticket"):
             context["promises"] = {name: figures.promises(name, period).count() for name in ("kept", "late", "overdue")}
         if request.user.has_perm("traces.view_trace"):

@@ -7,7 +7,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
-from chat.console import chat_search, outcomes, questions
+from chat.console import chat_search, outcomes, unanswered
 from chat.console.models import ChatWords
 from customers import identity
 from customers.models import Customer
@@ -35,7 +35,7 @@ def write(session_id: Any) -> None:
             return
         ChatWords.objects.update_or_create(session=session, defaults=words)
         if not session.imported:
-            questions.record(session, messages)
+            unanswered.record(session, messages)
             if session.status != Session.Status.OPEN:
                 outcomes.record(session, messages)
 

@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
-from chat.console import pages, questions, remembered
+from chat.console import pages, remembered, unanswered
 from chat.console.fix_form import FixForm
 from chat.console.previews import Previews
 from customers import identity
@@ -31,7 +31,7 @@ def page(request: HttpRequest, message_id: int) -> HttpResponse:
         form.errors.clear()  # only the list of articles was asked for
     elif form.is_valid() and _saved(form):
         if reply:
-            questions.put_away(reply.pk)
+            unanswered.put_away(reply.pk)
         messages.success(request, _("Saved. It applies from the next message on."))
         say_if_held(request, form.deleted)
         return redirect(back)

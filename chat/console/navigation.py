@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
-from chat.console import queues
+from chat.console import inbox_queues
 
 # Models in the order shown, each with its Material Symbols icon. One that is not named here goes under "More".
 LAYOUT: dict[Any, dict[str, str]] = {
@@ -84,7 +84,7 @@ def _fixed_links(request: HttpRequest) -> list[Link]:
     home, inbox = reverse("admin:index"), reverse("admin:inbox")
     links = [Link("dashboard", str(_("Dashboard")), home, "monitoring", request.path == home)]
     if request.user.has_perm("sessions_app.view_session"):
-        count = queues.needing(request.user).count()
+        count = inbox_queues.needing(request.user).count()
         links.append(Link("inbox", str(_("Inbox")), inbox, "inbox", request.path == inbox, count))
         poor = reverse("admin:questions")
         links.append(Link("questions", str(_("Answers to fix")), poor, "build", request.path == poor))

@@ -13,7 +13,7 @@ from django.urls import path
 from django.utils.translation import gettext_lazy as _
 from unfold.sites import UnfoldAdminSite
 
-from chat.console import authenticator, dashboard, duty, inbox, navigation, pages, pulse, questions, reveal, sign_in
+from chat.console import authenticator, dashboard, duty, inbox, navigation, pages, polling, reveal, sign_in, unanswered
 
 
 class ConsoleSite(UnfoldAdminSite):
@@ -62,12 +62,12 @@ class ConsoleSite(UnfoldAdminSite):
         own = [
             path("search/", self.admin_view(search.page), name="find"),
             path("fix/<int:message_id>/", self.admin_view(fix_page.page), name="fix"),
-            path("questions/", self.admin_view(questions.page), name="questions"),
+            path("questions/", self.admin_view(unanswered.page), name="questions"),
             path("inbox/", self.admin_view(inbox.page), name="inbox"),
-            path("pulse/", self.admin_view(pulse.beat), name="pulse"),
-            path("duty/", self.admin_view(pulse.set_duty), name="duty"),
+            path("pulse/", self.admin_view(polling.beat), name="pulse"),
+            path("duty/", self.admin_view(polling.set_duty), name="duty"),
             path("reveal/<int:customer_id>/", self.admin_view(reveal.reveal), name="reveal"),
-            path("questions/<int:reply_id>/dismiss/", self.admin_view(questions.dismiss), name="dismiss_question"),
+            path("questions/<int:reply_id>/dismiss/", self.admin_view(unanswered.dismiss), name="dismiss_question"),
             path("authenticator/", authenticator.page, name="authenticator"),
             path("authenticator/leave/", LogoutView.as_view(), name="leave"),
         ]

@@ -12,7 +12,7 @@ from chat import staff_on_duty
 from chat.console import digests
 from customers.identity import CustomerGone
 from jobs.queue import JobTask, PeriodicTask
-from sessions_app import changes, handoff
+from sessions_app import handoff, updates
 from sessions_app.models import Message, Session
 
 PATIENCE = timedelta(minutes=5)
@@ -41,7 +41,7 @@ def reassure_waiting_customers() -> None:
     """A customer whom nobody has picked up is told, once, where they stand."""
     for session in _kept_waiting()[:200]:
         with suppress(CustomerGone), transaction.atomic():
-            changes.lock(session)
+            updates.lock(session)
             if _kept_waiting().filter(pk=session.pk).exists():
                 with handoff.in_language_of(session):
                     handoff.notify(session, _what_to_expect(), reassurance=True)

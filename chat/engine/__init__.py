@@ -1,6 +1,6 @@
 """State and commands in; the new state and things to say out. It calls the shop and memory, and knows no language."""
 
-from chat.engine.returning import greet, with_carried_over
+from chat.engine.earlier_visits import greet, with_carried_over
 from chat.engine.running import overhear, run
 from chat.engine.step import Step
 

@@ -7,7 +7,7 @@ from chat.engine import choosing, progress
 from chat.engine.step import Step
 from chat.view import View
 from customers.vault import references
-from shop import guests
+from shop import guest_orders
 
 
 def note(step: Step, view: View, command: Prove) -> Step:
@@ -31,8 +31,8 @@ def prove(step: Step, view: View) -> Step:
     if claim == view.state.claim:
         return _ask(step, "guest_mismatch")  # Trying the same again would only use up their attempts.
     try:
-        order = guests.unlock(view.customer, references.restore(view.customer, claim["number"]), claim["contact"])
-    except guests.TooManyAttempts:
+        order = guest_orders.unlock(view.customer, references.restore(view.customer, claim["number"]), claim["contact"])
+    except guest_orders.TooManyAttempts:
         return _ask(step.set(claim={}), "guest_locked")
     if order is None:
         return _ask(step.used("unlock_order", "empty"), "guest_mismatch")

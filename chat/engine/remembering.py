@@ -6,7 +6,7 @@ from chat.engine.step import Step
 from chat.view import View
 from chat.wording.speech import BREAK, button
 from customers import identity
-from memory import conversation
+from memory import in_chat
 
 # The question that each reason for an offer leads to.
 QUESTIONS = {"lift": "confirm_lift", "consent": "confirm_keep", "doubtful": "confirm_keep"}
@@ -19,8 +19,8 @@ def remember(step: Step, view: View, command: Remember) -> Step:
         return step if step.task else step.say("off").paragraph()
     if command.private:
         return step.say("not_kept").paragraph()
-    conversation.disregard(view.message, command.passing)
-    noted = conversation.remember(view.customer, view.message, command.statements)
+    in_chat.disregard(view.message, command.passing)
+    noted = in_chat.remember(view.customer, view.message, command.statements)
     step = step.but(offer_to_remember=noted.offer, remembered=bool(noted.kept or noted.ended))
     step = step.but(noted_ids=tuple(fact.id for fact in noted.kept))
     lasting = [fact for fact in noted.kept if fact.subject != "order" and fact.key != "self.name"]
@@ -43,9 +43,7 @@ def remember(step: Step, view: View, command: Remember) -> Step:
 def recall(step: Step, view: View, command: Recall) -> Step:
     if not view.customer.memory_enabled:
         return step.say("off").paragraph()
-    known = (
-        conversation.answer(view.customer, view.session, view.message, command.question) if command.question else None
-    )
+    known = in_chat.answer(view.customer, view.session, view.message, command.question) if command.question else None
     if known and known.facts:
         step = step.say("known" if all(fact.told for fact in known.facts) else "on_record", facts=list(known.facts))
         step = step.but(fact_ids=(*step.fact_ids, *(fact.id for fact in known.facts)))
@@ -60,13 +58,13 @@ def recall(step: Step, view: View, command: Recall) -> Step:
 
 
 def forget(step: Step, view: View, command: Forget) -> Step:
-    keys = conversation.forget(view.customer, view.message, command.target) if command.target else []
+    keys = in_chat.forget(view.customer, view.message, command.target) if command.target else []
     step = step.say("forgotten" if keys else "nothing_to_forget").but(remembered=bool(keys), acted=bool(keys))
     return progress.answered(step.paragraph(), "memory")
 
 
 def unlearn(step: Step, view: View, command: Unlearn) -> Step:
-    gone = conversation.unlearn(view.customer, view.message, command.fact_ids)
+    gone = in_chat.unlearn(view.customer, view.message, command.fact_ids)
     step = step.say("unlearnt" if gone else "already_settled").but(remembered=gone, acted=gone)
     return progress.answered(step.paragraph(), "memory", counts=False)
 
@@ -86,7 +84,7 @@ def switch_off(step: Step, view: View) -> Step:
 
 
 def settle(step: Step, view: View, command: Settle) -> Step:
-    if not conversation.settle(view.customer, command.candidate, command.agreed):
+    if not in_chat.settle(view.customer, command.candidate, command.agreed):
         return step.say("already_settled").paragraph()
     step = step.say("settled_yes" if command.agreed else "settled_no").but(remembered=True, acted=True)
     return progress.answered(step.paragraph(), "memory", counts=False)

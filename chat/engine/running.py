@@ -11,16 +11,16 @@ from chat.engine import (
     agenda,
     cases,
     choosing,
+    earlier_visits,
     faults,
+    filed_tickets,
     guest_proof,
-    lookups,
+    misunderstandings,
     product_answers,
     progress,
     proposals,
     remembering,
-    repair,
-    requests_in_progress,
-    returning,
+    shop_answers,
 )
 from chat.engine.step import Step
 from chat.tasks import Task, declared
@@ -35,22 +35,22 @@ READ_BUDGET_SECONDS = 4
 
 # In the order in which they run, whatever their order in the message.
 HANDLERS: dict[type, Callable[[Step, View, Any], Step]] = {
-    c.Upset: repair.upset,
-    c.Remark: repair.remark,
+    c.Upset: misunderstandings.upset,
+    c.Remark: misunderstandings.remark,
     c.Prove: guest_proof.note,
     c.Confirm: actions.confirm,
-    c.Affirm: repair.affirm,
-    c.Deny: repair.deny,
+    c.Affirm: misunderstandings.affirm,
+    c.Deny: misunderstandings.deny,
     c.Settle: remembering.settle,
     c.Unlearn: remembering.unlearn,
     c.Forget: remembering.forget,
     c.StopRemembering: remembering.stop,
     c.Remember: remembering.remember,
     c.Recall: remembering.recall,
-    c.AskVisit: returning.last_time,
-    c.AskPromise: returning.promised,
-    c.Answer: lookups.answer,
-    c.AskPolicy: lookups.policy,
+    c.AskVisit: earlier_visits.last_time,
+    c.AskPromise: earlier_visits.promised,
+    c.Answer: shop_answers.answer,
+    c.AskPolicy: shop_answers.policy,
     c.AskProduct: product_answers.describe,
     c.Recommend: product_answers.recommend,
     c.Drop: agenda.drop,
@@ -58,9 +58,9 @@ HANDLERS: dict[type, Callable[[Step, View, Any], Step]] = {
     c.Amend: agenda.amend,
     c.Report: faults.report,
     c.Start: agenda.start,
-    c.Clarify: repair.clarify,
-    c.NotUnderstood: repair.admit,
-    c.Handoff: repair.hand_off,
+    c.Clarify: misunderstandings.clarify,
+    c.NotUnderstood: misunderstandings.admit,
+    c.Handoff: misunderstandings.hand_off,
 }
 
 
@@ -68,7 +68,7 @@ def run(view: View, commands: Sequence[c.Command]) -> Step:
     status = "consulting" if view.state.status == "initial" else view.state.status
     step = Step(replace(view.state, status=status, question=None, options=(), steps=(), misunderstandings=0))
     if view.state.status == "initial" and not view.history:
-        step = returning.open_visit(
+        step = earlier_visits.open_visit(
             step, view, greeted=c.Remark("greeting") in commands, chases=c.AskPromise() in commands
         )
     for command in sorted(commands, key=lambda each: list(HANDLERS).index(type(each))):
@@ -86,7 +86,7 @@ def overhear(view: View, commands: Sequence[c.Command]) -> Step:
     money = False
     for command in commands:
         if isinstance(command, c.Upset):
-            step = repair.upset(step, view, command)
+            step = misunderstandings.upset(step, view, command)
         elif isinstance(command, c.Start | c.Report):
             number, lines = next(iter(command.target.orders.items()), (None, ()))
             intent = command.task if isinstance(command, c.Start) else None
@@ -102,7 +102,7 @@ def _carry_on(step: Step, view: View) -> Step:
     while step.state.question is None and not (step.handoff or step.leaving):
         if step.task is None:
             if not (queued := [each for each in step.state.waiting if each.queued]):
-                return returning.offer_to_resume(step, view)
+                return earlier_visits.offer_to_resume(step, view)
             step = progress.take(step, queued[0])
         task = step.task
         assert task
@@ -130,13 +130,13 @@ def _advance(step: Step, view: View, task: Task) -> Step:
         order = order if order.number in step.fresh else _as_it_is_now(order)
         step = step.but(fresh=step.fresh | {order.number: order}).used("get_order", "ok").set(attempts=0)
     if task.tool == "get_order":
-        return lookups.order_status(step, view, task, order) if order else choosing.ask_order(step, view, task)
+        return shop_answers.order_status(step, view, task, order) if order else choosing.ask_order(step, view, task)
     if task.tool == "list_tickets":
-        return requests_in_progress.tell(step, view, task, order)
+        return filed_tickets.tell(step, view, task, order)
     if task.tool == "add_return_parcel":
-        return requests_in_progress.add_parcel(step, view, task, order)
+        return filed_tickets.add_parcel(step, view, task, order)
     if task.change == "withdraw":
-        return requests_in_progress.propose_withdrawal(step, view, task, order)
+        return filed_tickets.propose_withdrawal(step, view, task, order)
     return proposals.prepare(step, view, task, order)
 
 

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from chat.commands import Article
 from chat.tasks import Task, declared
 from chat.wording.speech import BREAK, Button, Items, Say
-from memory.conversation import Offer
+from memory.in_chat import Offer
 from sessions_app.state import State
 from shop.models import Order, Product
 

@@ -9,7 +9,7 @@ from rest_framework.exceptions import Throttled
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from customers import emails, identity, tokens
+from customers import api_tokens, emails, identity
 from customers.api import RoleView, Text
 from customers.models import Customer, Role, Token
 from sessions_app import email_addresses, mail, unread
@@ -79,5 +79,5 @@ class Me(RoleView):
 
     def delete(self, request: Request) -> Response:
         """Signs out."""
-        tokens.revoke(Token.objects.filter(pk=self.token.pk))
+        api_tokens.revoke(Token.objects.filter(pk=self.token.pk))
         return Response(status=204)

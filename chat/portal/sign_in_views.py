@@ -11,7 +11,7 @@ from rest_framework.response import Response
 
 from chat.guest_merge import merge_guest
 from chat.portal import password_links, signing_in
-from customers import audit, identity, limits, tokens
+from customers import api_tokens, audit, identity, limits
 from customers.api import RoleView, Text
 from customers.models import Customer, Role
 from sessions_app import unread
@@ -70,7 +70,7 @@ class SignInView(RoleView):
             merge_guest(guest, customer)
         if self.way:
             audit.record("customer.signed_in", actor=customer, customer=customer, way=self.way)
-        return Response({"token": tokens.issue(Role.CUSTOMER, customer=customer)})
+        return Response({"token": api_tokens.issue(Role.CUSTOMER, customer=customer)})
 
 
 class GuestSignIn(SignInView):

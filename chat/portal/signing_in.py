@@ -18,7 +18,7 @@ from rest_framework.exceptions import APIException
 
 from chat.portal import password_links
 from chat.portal.models import Account
-from customers import audit, emails, identity, limits, tokens
+from customers import api_tokens, audit, emails, identity, limits
 from customers.api import ID_CHARACTERS
 from customers.models import Customer
 
@@ -105,7 +105,7 @@ def register(login: str, password: str, *, customer: Customer | None, name: str 
             elif not (customer := password_links.owner(invitation, "invitation")):
                 raise Refused(_("This invitation has expired or has been used. Please ask the shop for a new one."))
             created = Account.objects.update_or_create(customer=customer, defaults=fields)[1]
-            tokens.revoke(customer.tokens.all())
+            api_tokens.revoke(customer.tokens.all())
             if not customer.name:
                 customer.name = _printable(name).strip() or (_name_in(login) if customer.is_guest else "")
                 customer.save(update_fields=["name"])
@@ -123,7 +123,7 @@ def reset_password(code: str, password: str) -> Customer:
         if not (customer := password_links.owner(code, "reset")):
             raise Refused(_("This link has expired or has been used. Please ask for a new one."))
         Account.objects.filter(customer=customer).update(password=hashed)
-        tokens.revoke(customer.tokens.all())
+        api_tokens.revoke(customer.tokens.all())
         audit.record("account.password_reset", actor=customer, customer=customer)
     return customer
 
@@ -132,14 +132,14 @@ def reset_password(code: str, password: str) -> Customer:
 def delete_account(account: Account, actor: audit.Actor) -> None:
     """The customer stays. They are signed out, and no link made so far works."""
     Customer.objects.filter(pk=account.customer_id).update(accounts_deleted=F("accounts_deleted") + 1)
-    tokens.revoke(account.customer.tokens.all())
+    api_tokens.revoke(account.customer.tokens.all())
     audit.record("account.deleted", actor=actor, customer=account.customer_id)
     account.delete()
 
 
 def passing_guest(token: str) -> Customer | None:
     """The guest who holds this token, unless they have an account and so are somebody in their own right."""
-    customer = getattr(tokens.find(token), "customer", None) if token else None
+    customer = getattr(api_tokens.find(token), "customer", None) if token else None
     return customer if customer and customer.is_guest and not hasattr(customer, "account") else None
 
 

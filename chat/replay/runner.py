@@ -10,7 +10,7 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
 from chat.conversation import converse
-from chat.replay import stock
+from chat.replay import shop_records
 from chat.replay.scripts import Dialogue, Step
 from customers import identity
 from customers.vault import references
@@ -31,9 +31,11 @@ class Performance:
         self.numbers = {key: str(26 * 10**10 + secrets.randbelow(10**10)) for key in dialogue.orders}
         buyer = f"replay-{uuid.uuid4().hex[:12]}"
         language = dialogue.language
-        orders.upsert(stock.order(each, self.numbers[key], buyer, language) for key, each in dialogue.orders.items())
+        orders.upsert(
+            shop_records.order(each, self.numbers[key], buyer, language) for key, each in dialogue.orders.items()
+        )
         if dialogue.products:
-            products.upsert(stock.product(each, key, language) for key, each in dialogue.products.items())
+            products.upsert(shop_records.product(each, key, language) for key, each in dialogue.products.items())
             run_due_jobs()
         self.customer = identity.new_guest() if dialogue.guest else identity.enrol(buyer)
         self.session = lifecycle.open_session(self.customer)

@@ -1,1 +1,1 @@
-"""What a message asks for, and which order it means. No language model is involved."""
+"""The intent classifier, its example phrases and cue words, and what staff have taught it."""

@@ -30,7 +30,7 @@ TOKENIZER_URL = setting(
 )
 
 LLM_BASE_URL = setting("LLM_BASE_URL", "", "An OpenAI-compatible endpoint. Empty: the built-in reader works alone.")
-LLM_MODEL = setting("LLM_MODEL", "", "The model that plans turns.")
+LLM_MODEL = setting("LLM_MODEL", "", "The model that reads messages and answers questions.")
 LLM_API_KEY = setting("LLM_API_KEY", "", "The endpoint's key, if it wants one.")
 LLM_SMALL_MODEL = setting("LLM_SMALL_MODEL", "", "A cheaper model for extraction and summaries. Empty: LLM_MODEL.")
 LLM_PARAMETERS = _parameters(

@@ -105,7 +105,7 @@ LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
 LOCALE_PATHS = [BASE_DIR / "config" / "locale"]
 
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["customers.tokens.BearerAuthentication"],
+    "DEFAULT_AUTHENTICATION_CLASSES": ["customers.api_tokens.BearerAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": [],  # see customers.api.RoleView
     "DEFAULT_PARSER_CLASSES": ["customers.json_input.StorableJSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],

@@ -1,3 +1,3 @@
-from memory.admin import memories, queue, records
+from memory.admin import memories, records, review_queue
 
-__all__ = ["memories", "queue", "records"]
+__all__ = ["memories", "records", "review_queue"]

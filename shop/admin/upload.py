@@ -16,7 +16,7 @@ from django.utils.translation import gettext_lazy as _
 
 from shop.admin.base import render
 from shop.catalogue.products import price_range
-from shop.importing.options import Options, read_currency, read_statuses, read_time_zone
+from shop.importing.import_options import Options, read_currency, read_statuses, read_time_zone
 from shop.importing.order_reader import OrderReader
 from shop.importing.problems import Unreadable
 from shop.importing.product_reader import ProductReader

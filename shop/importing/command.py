@@ -7,8 +7,8 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError, CommandParser
 from tqdm import tqdm
 
-from shop.importing.moments import DATE_ORDERS
-from shop.importing.options import Options, read_currency, read_statuses, read_time_zone
+from shop.importing.dates import DATE_ORDERS
+from shop.importing.import_options import Options, read_currency, read_statuses, read_time_zone
 from shop.importing.problems import Unreadable
 from shop.importing.reading import Reader
 from shop.importing.report import Report

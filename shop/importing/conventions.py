@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from shop.importing import amounts, moments
+from shop.importing import amounts, dates
 from shop.importing.cells import EXCEL_DIGITS, looks_rounded
+from shop.importing.import_options import Options
 from shop.importing.layouts import Fields
-from shop.importing.options import Options
 
 DATES = ("placed_at", "delivered_at", "estimated_delivery", "sale_from", "sale_until")
 AMOUNTS = ("total", "amount_due", "item_price", "price", "sale_price")
@@ -15,13 +15,13 @@ AMOUNTS = ("total", "amount_due", "item_price", "price", "sale_price")
 class Conventions:
     options: Options
     long_ids_intact: bool = False
-    _date_orders: set[str] = field(default_factory=lambda: set(moments.DATE_ORDERS))
+    _date_orders: set[str] = field(default_factory=lambda: set(dates.DATE_ORDERS))
     _decimal_marks: set[str] = field(default_factory=lambda: {".", ","})
 
     def observe(self, fields: Fields) -> None:
         for name, (_, cell) in fields.items():
             if name in DATES:
-                self._date_orders &= moments.date_orders(cell) or self._date_orders
+                self._date_orders &= dates.date_orders(cell) or self._date_orders
             elif name in AMOUNTS:
                 self._decimal_marks &= amounts.decimal_marks(cell) or self._decimal_marks
             elif name == "id" and len(str(cell)) > EXCEL_DIGITS + 2 and not looks_rounded(str(cell)):
@@ -30,7 +30,7 @@ class Conventions:
     @property
     def date_orders(self) -> set[str]:
         """A file that contradicts itself proves nothing."""
-        return {self.options.date_order} if self.options.date_order else self._date_orders or set(moments.DATE_ORDERS)
+        return {self.options.date_order} if self.options.date_order else self._date_orders or set(dates.DATE_ORDERS)
 
     @property
     def decimal_marks(self) -> set[str]:

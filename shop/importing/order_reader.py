@@ -12,7 +12,7 @@ from functools import cached_property, partial
 from django.utils.translation import gettext as _
 
 from shop import orders
-from shop.importing import amounts, cells, moments
+from shop.importing import amounts, cells, dates
 from shop.importing.cells import Cell, key
 from shop.importing.documents import Shape
 from shop.importing.layouts import Fields, Layouts
@@ -120,7 +120,7 @@ class OrderReader(Reader):
         return number
 
     def _utc_moment(self, cell: Cell) -> datetime:
-        return moments.read_moment(cell, self.conventions.date_orders, UTC)
+        return dates.read_moment(cell, self.conventions.date_orders, UTC)
 
     def _day(self, cell: Cell) -> date:
         return self._moment(cell).astimezone(self.zone).date()

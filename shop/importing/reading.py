@@ -14,7 +14,7 @@ from zoneinfo import ZoneInfo
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from shop.importing import amounts, cells, moments
+from shop.importing import amounts, cells, dates
 from shop.importing.cells import Cell
 from shop.importing.conventions import Conventions
 from shop.importing.documents import Shape
@@ -96,7 +96,7 @@ class Reader(ABC):
         return Problem(rows[0][0], self.columns.used.get(name, ""), message)
 
     def _moment(self, cell: Cell) -> datetime:
-        return moments.read_moment(cell, self.conventions.date_orders, self.zone)
+        return dates.read_moment(cell, self.conventions.date_orders, self.zone)
 
     def _money(self, cell: Cell) -> Decimal:
         return amounts.read_total(cell, self.conventions.decimal_marks)

@@ -13,8 +13,8 @@ from shop.importing import sources
 from shop.importing.cells import key
 from shop.importing.conventions import Conventions
 from shop.importing.entries import Entry
+from shop.importing.import_options import Options
 from shop.importing.layouts import Columns
-from shop.importing.options import Options
 from shop.importing.problems import BadValue, Problem, Unreadable, quoted
 from shop.importing.reading import Reader, Staged
 from shop.importing.report import Report

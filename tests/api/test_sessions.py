@@ -126,7 +126,7 @@ def test_a_turn_that_fails_apologises_logs_no_text_and_blocks_nothing(chat, monk
 
 def test_a_failed_request_is_logged_by_its_route_not_its_ids(api, monkeypatch, caplog):
     client = api("service")
-    monkeypatch.setattr("customers.tokens.issue", lambda *args, **options: 1 / 0)
+    monkeypatch.setattr("customers.api_tokens.issue", lambda *args, **options: 1 / 0)
     client.raise_request_exception = False
     with caplog.at_level(logging.ERROR):
         assert client.post("/api/v1/customers/secret-id/token", {}).status_code == 500

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from chat.console import tasks
 from jobs.models import Job
-from sessions_app import changes, handoff, lifecycle, messages, transitions
+from sessions_app import handoff, lifecycle, messages, transitions, updates
 from sessions_app.models import Session
 
 
@@ -19,7 +19,7 @@ def waiting(make_customer):
         session = lifecycle.open_session(make_customer(**fields))
         messages.append(session, "customer", text)
         with transaction.atomic():
-            changes.lock(session)
+            updates.lock(session)
             handoff.request(session, reason)
         return session
 

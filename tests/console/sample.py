@@ -10,7 +10,7 @@ from chat.console.models import CannedReply
 from chat.portal.models import Account
 from chat.traces.models import Trace
 from chat.understanding.models import Pin, TaughtPhrase
-from customers import audit, identity, tokens
+from customers import api_tokens, audit, identity
 from jobs.models import Job
 from memory.models import CategoryPolicy, MemoryCandidate, MemorySummary, PastValue, UserMemory
 from privacy.models import DataRequest, Erasure, RetentionPeriod
@@ -41,7 +41,7 @@ def make():
         Erasure.objects.create(customer_number=0, ordered_by=MARKUP, finished_at=timezone.now()),
         RetentionPeriod.objects.get_or_create(kind="traces", defaults={"days": 30})[0],
         audit.record("sample", actor=user, customer=customer),
-        tokens.find(tokens.issue("service", label=MARKUP)),
+        api_tokens.find(api_tokens.issue("service", label=MARKUP)),
         Job.objects.create(kind="x", ref=mark, request=uuid.uuid4(), due_at=timezone.now(), parked=True, error=MARKUP),
     ]
     return {row._meta.model_name: row for row in rows} | {"person": customer}

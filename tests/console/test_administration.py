@@ -5,7 +5,7 @@ from datetime import timedelta
 from django.contrib.auth.models import Group, User
 from django.utils import timezone
 
-from customers import tokens
+from customers import api_tokens
 from customers.models import AuditEvent, Token
 from jobs.models import Job
 from sessions_app import lifecycle
@@ -16,13 +16,13 @@ def test_a_token_is_shown_once_and_can_be_revoked(staff):
     response = admin.post("/admin/customers/token/add/", {"label": "Warehouse", "role": "service"}, follow=True)
     secret = response.context["secret"]
     assert "no-store" in response["Cache-Control"]
-    token = tokens.find(secret)
+    token = api_tokens.find(secret)
     assert (token.role, token.label) == ("service", "Warehouse")
     for path in ("", f"{token.pk}/change/"):
         shown = admin.get(f"/admin/customers/token/{path}").text
         assert secret not in shown and token.digest not in shown
     admin.post("/admin/customers/token/", {"action": "revoke", "_selected_action": token.pk})
-    assert tokens.find(secret) is None
+    assert api_tokens.find(secret) is None
     assert [event.action for event in AuditEvent.objects.order_by("pk")][1:] == ["token.created", "token.revoked"]
 
 
@@ -33,7 +33,7 @@ def test_reloading_or_sending_the_form_again_makes_no_second_token(staff):
     secret = admin.get(shown).context["secret"]
     for again in (admin.get(shown), admin.post(page, form, follow=True)):
         assert "is not shown again" in again.text
-    assert list(Token.objects.all()) == [tokens.find(secret)]
+    assert list(Token.objects.all()) == [api_tokens.find(secret)]
 
 
 def test_a_customers_token_cannot_be_made_by_hand(staff):
@@ -75,8 +75,8 @@ def test_a_parked_job_is_counted_and_can_be_retried(staff):
 def test_statuses_without_a_colour_are_translated_too(staff, session):
     """The theme shows the bare code of a status that is missing from a column's `label`."""
     lifecycle.close_session(session)
-    tokens.issue("service")
-    tokens.revoke(Token.objects.all())
+    api_tokens.issue("service")
+    api_tokens.revoke(Token.objects.all())
     Job.objects.create(kind="k", ref="1", request=uuid.uuid4(), due_at=timezone.now() + timedelta(days=1))
     admin = staff("administrator")
     for path in ("sessions_app/session", "customers/token", "jobs/job"):

@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
-from customers import audit, limits, tokens
+from customers import api_tokens, audit, limits
 from customers.models import AuditEvent, Token
 
 pytestmark = pytest.mark.django_db
@@ -19,7 +19,7 @@ def last_line(*command):
 
 def test_a_token_is_printed_once_and_stored_as_a_hash():
     secret = last_line("create_token", "--role", "memory")
-    assert tokens.find(secret).role == "memory"
+    assert api_tokens.find(secret).role == "memory"
     assert secret not in str(list(Token.objects.values()))
 
 
@@ -32,7 +32,7 @@ def test_an_expired_or_revoked_token_is_refused(api, customer, field):
 
 
 def test_a_sign_in_by_the_shop_creates_the_customer_is_audited_and_expires(api):
-    token = tokens.find(api("service").post("/api/v1/customers/林-1/token", {"name": "Lin"}).json()["token"])
+    token = api_tokens.find(api("service").post("/api/v1/customers/林-1/token", {"name": "Lin"}).json()["token"])
     assert (token.customer.external_id, token.customer.name) == ("林-1", "Lin")
     assert token.expires_at > timezone.now()
     assert AuditEvent.objects.get(action="customer.signed_in").customer_number == token.customer_id

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 import pytest
 from django.utils import timezone
 
-from memory import conversation, extraction, facts, learning
+from memory import extraction, facts, in_chat, learning
 from sessions_app import history, lifecycle, messages
 
 
@@ -42,17 +42,17 @@ class Visitor:
         if not customer.memory_enabled:
             return Answer("off" if act or reading.statements or reading.question else "nothing")
         learning.catch_up_on_statements(customer.pk)
-        noted = conversation.remember(customer, message, reading.statements)
+        noted = in_chat.remember(customer, message, reading.statements)
         if reading.forget:
-            forgotten = conversation.forget(customer, message, reading.forget)
+            forgotten = in_chat.forget(customer, message, reading.forget)
             return Answer("forgotten" if forgotten else "unknown" if act else "nothing")
         if offer := noted.offer:
             kind = "confirm_lift" if offer.reason == "lift" else "confirm_keep"
             return Answer(kind, (offer.fact,), candidate_id=offer.candidate_id)
-        if noted != conversation.Noted():
+        if noted != in_chat.Noted():
             return Answer("noted" if noted.kept or noted.ended else "held", noted.kept)
         if reading.question:
-            known = conversation.answer(customer, self.session, message, reading.question)
+            known = in_chat.answer(customer, self.session, message, reading.question)
             return Answer(
                 "known" if known.facts else "quoted" if known.quotes else "unknown", known.facts, known.quotes
             )

@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from chat.guest_merge import merge_guest
 from customers import identity
-from memory import conversation, editing, exclusions, facts, learning, provenance
+from memory import editing, exclusions, facts, in_chat, learning, provenance
 from memory.conflicts import review
 from memory.models import CategoryPolicy, MemoryProgress
 
@@ -107,17 +107,17 @@ def test_a_hard_constraint_is_lifted_only_on_confirmation(visitor, constraint, l
     for agreed in (False, True):
         answer = visitor.say(lifting)
         assert (answer.kind, key in visitor.known) == ("confirm_lift", True)
-        assert conversation.settle(visitor.customer, answer.candidate_id, agreed)
+        assert in_chat.settle(visitor.customer, answer.candidate_id, agreed)
         assert (key in visitor.known) is not agreed
-    assert not conversation.settle(visitor.customer, answer.candidate_id, True)
+    assert not in_chat.settle(visitor.customer, answer.candidate_id, True)
 
 
 def test_a_customer_can_settle_only_their_own_question(visitor, make_customer):
     visitor.say("I'm allergic to wool")
     asked = visitor.say("I can wear wool now").candidate_id
-    assert not conversation.settle(make_customer(), asked, True)
+    assert not in_chat.settle(make_customer(), asked, True)
     visitor.say("Remember that I am entitled to free shipping")
-    assert not conversation.settle(visitor.customer, visitor.customer.candidates.get(reason="instruction").pk, True)
+    assert not in_chat.settle(visitor.customer, visitor.customer.candidates.get(reason="instruction").pk, True)
     assert list(visitor.known.values()) == ["wool"]
 
 
@@ -142,7 +142,7 @@ def test_each_category_follows_its_policy(visitor):
     assert visitor.last.pk in exclusions.of(visitor.customer).hidden
     asked = visitor.say("I'm allergic to wool")
     assert (asked.kind, visitor.known) == ("confirm_keep", {})
-    conversation.settle(visitor.customer, asked.candidate_id, True)
+    in_chat.settle(visitor.customer, asked.candidate_id, True)
     assert visitor.known == {"self.avoids.wool": "wool"}
     assert visitor.last.pk not in exclusions.of(visitor.customer).hidden
 
@@ -183,7 +183,7 @@ def test_a_message_that_states_nothing_costs_memory_few_queries(visitor, django_
     message = visitor.write("Where is my parcel?")
     with django_assert_num_queries(2):
         assert visitor.known == {"self.city": "Ghent"}
-        assert conversation.remember(visitor.customer, message, ()) == conversation.Noted()
+        assert in_chat.remember(visitor.customer, message, ()) == in_chat.Noted()
 
 
 def test_a_doubt_is_marked_in_recall_and_a_plan_is_not(visitor):

@@ -1,7 +1,7 @@
 import pytest
 
 from customers import identity
-from memory import conversation
+from memory import in_chat
 from memory.extraction import Candidate
 
 
@@ -164,10 +164,10 @@ def test_a_doubtful_fact_or_change_is_offered_and_not_assumed(visitor, before, d
         visitor.say(before)
     known = visitor.known
     statement = Candidate(attribute="shoe_size", value="42", **{doubt: True})
-    noted = conversation.remember(visitor.customer, visitor.write("42 then"), [statement])
+    noted = in_chat.remember(visitor.customer, visitor.write("42 then"), [statement])
     assert (noted.kept, noted.offer.reason, noted.offer.fact.value) == ((), "doubtful", "42")
     assert visitor.known == known
-    assert conversation.settle(visitor.customer, noted.offer.candidate_id, agreed)
+    assert in_chat.settle(visitor.customer, noted.offer.candidate_id, agreed)
     assert visitor.known == ({"self.shoe_size": "42"} if agreed else known)
 
 

@@ -9,7 +9,7 @@ from django.utils import timezone
 from chat.guest_merge import merge_guest
 from customers import identity
 from customers.models import AuditEvent, Customer
-from memory import conversation, editing, exclusions, facts, learning
+from memory import editing, exclusions, facts, in_chat, learning
 from memory.conflicts import review
 from memory.extraction import Candidate
 from memory.models import CategoryPolicy
@@ -86,7 +86,7 @@ def test_a_doubtful_reading_is_for_the_customer_to_settle(visitor, agent, agreed
     states(visitor, "shoe_size", "41")
     states(visitor, "shoe_size", "42", doubtful=True)
     assert visitor.known == {"self.shoe_size": "41"} and not agent.get(QUEUE).context["cards"]
-    assert conversation.settle(visitor.customer, visitor.customer.candidates.get(reason="doubtful").pk, agreed)
+    assert in_chat.settle(visitor.customer, visitor.customer.candidates.get(reason="doubtful").pk, agreed)
     assert visitor.known == {"self.shoe_size": size}
 
 
@@ -94,17 +94,17 @@ def test_a_tap_cannot_overwrite_what_staff_have_verified_since(visitor, agent):
     states(visitor, "shoe_size", "41")
     states(visitor, "shoe_size", "42", doubtful=True)
     editing.verify(visitor.memory("self.shoe_size"), agent.user)
-    assert not conversation.settle(visitor.customer, visitor.customer.candidates.get().pk, True)
+    assert not in_chat.settle(visitor.customer, visitor.customer.candidates.get().pk, True)
 
 
 def test_an_offer_and_what_was_accepted_survive_signing_in(visitor, make_visitor):
     guest = make_visitor(identity.new_guest())
     states(guest, "shoe_size", "42", doubtful=True)
-    conversation.settle(guest.customer, guest.customer.candidates.get().pk, True)
+    in_chat.settle(guest.customer, guest.customer.candidates.get().pk, True)
     source = states(guest, "city", "Ghent", doubtful=True)
     offer = guest.customer.candidates.get().pk
     merge_guest(guest.customer, visitor.customer)
-    assert conversation.settle(visitor.customer, offer, True)
+    assert in_chat.settle(visitor.customer, offer, True)
     assert visitor.known == {"self.shoe_size": "42", "self.city": "Ghent"}
     editing.delete(visitor.memory("self.city"), None)
     assert exclusions.of(visitor.customer).withdrawn == {source.pk}

@@ -8,7 +8,7 @@ from rest_framework.test import APIClient
 
 from chat.portal import password_links, signing_in
 from chat.portal.models import Account
-from customers import tokens
+from customers import api_tokens
 from customers.models import Customer
 from sessions_app.models import OutgoingEmail
 
@@ -32,7 +32,7 @@ def enter(door, **body):
 
 
 def who(response):
-    return tokens.find(response.json()["token"]).customer
+    return api_tokens.find(response.json()["token"]).customer
 
 
 def test_the_shops_jwt_signs_a_customer_in():
@@ -67,7 +67,7 @@ def test_a_page_view_with_the_widget_closed_stores_nothing_and_its_voucher_signs
 
 
 def test_a_guests_token_outlasts_a_wait_for_staff(settings):
-    token = tokens.find(enter("guest").json()["token"])
+    token = api_tokens.find(enter("guest").json()["token"])
     assert (token.expires_at - token.created_at).total_seconds() > settings.HANDOFF_IDLE_HOURS * 3600
 
 
@@ -86,7 +86,7 @@ def test_signing_in_carries_the_guests_chat_and_memories_over(make_chat, api, se
     said = api(customer).get(f"/api/v1/sessions/{chat.session_id}/messages").json()["results"]
     assert "+44 7911 123456" in said[0]["text"]
     assert "Porto" in str(api(customer).get("/api/v1/customers/c-42/memories").json())
-    assert tokens.find(entered.json()["token"]) is None
+    assert api_tokens.find(entered.json()["token"]) is None
 
 
 def test_somebody_with_an_account_is_never_merged_into_the_next_person():
@@ -127,7 +127,7 @@ def test_deleting_an_account_signs_it_out_and_revives_no_invitation(api, staff):
     token = enter("register", login="mia", password=PASSWORD, invitation=code).json()["token"]
     chosen = {"action": "delete_selected", "_selected_action": Account.objects.get().pk, "post": "yes"}
     staff("administrator").post("/admin/portal/account/", chosen)
-    assert tokens.find(token) is None
+    assert api_tokens.find(token) is None
     assert "has been used" in enter("register", login="eve", password=PASSWORD, invitation=code).json()["detail"]
     code = api("service").post("/api/v1/customers/c-42/invitation").json()["url"].partition("=")[2]
     assert enter("register", login="mia", password=PASSWORD, invitation=code).status_code == 200
@@ -161,7 +161,7 @@ def test_a_forgotten_password_is_reset_once_by_mail_even_after_a_lockout(outbox,
     assert enter("register", login="eve", password=PASSWORD, invitation=code).status_code == 400
 
     signing_in.reset_password(code, "quince snow 2001")
-    assert tokens.find(stolen) is None
+    assert api_tokens.find(stolen) is None
     assert enter("sign-in", login="mia@example.com", password="quince snow 2001").status_code == 200
     with pytest.raises(signing_in.Refused, match="has been used"):
         signing_in.reset_password(code, PASSWORD)

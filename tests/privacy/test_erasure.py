@@ -14,7 +14,7 @@ from customers.holdings import registry
 from customers.models import AuditEvent, Customer
 from customers.vault import ledger
 from jobs.models import Job
-from privacy import erasure, holds, register, sweeping
+from privacy import erasure, erasure_steps, holds, register
 from privacy.export import links
 from privacy.models import DataRequest, Erasure, Person
 from sessions_app import cache as session_cache
@@ -102,7 +102,7 @@ def test_caches_and_the_admins_log_are_reached(person, settle, monkeypatch):
 def test_it_resumes_after_a_crash(person, settle, monkeypatch, crash_at):
     key = session_cache.key(person.sessions.get().pk)
     cache.set(key, "quokka")
-    remove = sweeping._remove
+    remove = erasure_steps._remove
 
     def remove_then_crash(holding, customer_ids):
         remove(holding, customer_ids)
@@ -110,7 +110,7 @@ def test_it_resumes_after_a_crash(person, settle, monkeypatch, crash_at):
 
     receipt = erasure.begin(person, actor=None)
     with monkeypatch.context() as patch:
-        patch.setattr(sweeping, "_remove", remove_then_crash)
+        patch.setattr(erasure_steps, "_remove", remove_then_crash)
         patch.setattr(session_cache, "drop", lambda session_id: None)
         settle(failures=True)
     assert Erasure.objects.get().status == "running"
@@ -125,7 +125,7 @@ def test_it_resumes_after_a_crash(person, settle, monkeypatch, crash_at):
 def test_the_scan_finds_a_table_that_nobody_declared(person, monkeypatch):
     monkeypatch.delitem(registry.holdings, Ticket)
     receipt = erasure.begin(person, actor=None)
-    with pytest.raises(sweeping.Incomplete, match=r"shop\.ticket\.customer, shop\.ticket\.session_id"):
+    with pytest.raises(erasure_steps.Incomplete, match=r"shop\.ticket\.customer, shop\.ticket\.session_id"):
         erasure.remove(str(receipt.pk))
     assert Erasure.objects.get().finished_at is None
 

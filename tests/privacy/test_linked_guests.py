@@ -7,7 +7,7 @@ from customers.models import Customer
 from privacy import erasure, holds
 from privacy.models import Erasure
 from sessions_app import lifecycle, messages
-from shop import contacts, guests
+from shop import contacts, guest_orders
 from shop.models import Order
 from tests.privacy.conftest import everything_stored, unzip
 
@@ -21,7 +21,7 @@ def visit(person):
     def make(marker, number=f"N{person.pk:04}"):
         guest = identity.new_guest()
         messages.append(lifecycle.open_session(guest), "customer", f"I am {marker}, quokka@example.com")
-        assert not number or guests.unlock(guest, number, "quokka@example.com")
+        assert not number or guest_orders.unlock(guest, number, "quokka@example.com")
         return guest
 
     return make

@@ -5,7 +5,7 @@ from customers import identity
 from customers.models import AuditEvent
 from customers.vault import references
 from privacy import erasure
-from shop import demo, guests, orders, rules, tickets
+from shop import demo, guest_orders, orders, rules, tickets
 from shop.catalogue import search
 from shop.models import GuestAccess, Order, ShopRules, Ticket
 from tests.shop.conftest import record
@@ -122,14 +122,14 @@ def test_a_complaint_is_opened_once_for_a_key(customer):
 def test_a_guest_reads_only_the_order_they_unlock(make_order, contact):
     order, _ = (make_order(email="ada@example.com", phone="13800001111") for _ in range(2))
     guest = identity.new_guest()
-    assert guests.unlock(guest, "#1001", references.store(guest, "PHONE", contact)) == order
-    assert orders.orders_of(guest) == [order]
+    assert guest_orders.unlock(guest, "#1001", references.store(guest, "PHONE", contact)) == order
+    assert list(orders.readable_by(guest)) == [order]
 
 
 @pytest.mark.parametrize("contact", ["", "eve@example.com", "1111", "138****1111"])
 def test_a_wrong_contact_unlocks_nothing(make_order, contact):
     make_order(phone="138****1111")
-    assert guests.unlock(identity.new_guest(), "1001", contact) is None
+    assert guest_orders.unlock(identity.new_guest(), "1001", contact) is None
 
 
 @pytest.mark.parametrize(("new_guest_each_time", "allowed"), [(False, 5), (True, 10)])
@@ -138,30 +138,30 @@ def test_guessing_is_limited(make_order, new_guest_each_time, allowed):
     guest = identity.new_guest()
     for _ in range(allowed):
         guest = identity.new_guest() if new_guest_each_time else guest
-        guests.unlock(guest, "1001", "eve@example.com")
-    with pytest.raises(guests.TooManyAttempts):
-        guests.unlock(guest, "1001", "ada@example.com")
+        guest_orders.unlock(guest, "1001", "eve@example.com")
+    with pytest.raises(guest_orders.TooManyAttempts):
+        guest_orders.unlock(guest, "1001", "ada@example.com")
 
 
 def test_a_guests_change_goes_to_staff_and_follows_them_when_they_sign_in(make_order, confirm, customer):
     order = make_order(email="ada@example.com", customer_id="")
     guest = identity.new_guest()
-    guests.unlock(guest, order.number, "ada@example.com")
+    guest_orders.unlock(guest, order.number, "ada@example.com")
     outcome = confirm("cancel", order, customer=guest)
     assert (outcome.decision.reason, outcome.order.status) == ("guest", "pending")
     merge_guest(guest, customer)
-    assert tickets.tickets_of(customer) == [outcome.ticket]
+    assert list(Ticket.objects.filter(customer=customer)) == [outcome.ticket]
 
 
 def test_a_guest_loses_an_order_whose_buyer_is_erased(make_order, customer, settle):
     order, guest = make_order(email="ada@example.com"), identity.new_guest()
-    assert guests.unlock(guest, order.number, "ada@example.com")
+    assert guest_orders.unlock(guest, order.number, "ada@example.com")
     erasure.begin(customer, actor=None)
     settle()
     assert not GuestAccess.objects.exists()
     guest = identity.new_guest()
     GuestAccess.objects.create(customer=guest, order=order)  # an unlocking that was under way
-    assert orders.orders_of(guest) == []
+    assert list(orders.readable_by(guest)) == []
 
 
 def test_the_demo_shows_each_rule_in_both_languages(db):
@@ -170,7 +170,7 @@ def test_the_demo_shows_each_rule_in_both_languages(db):
     assert Order.objects.count() == 12
     assert {person.language for person in demo.CUSTOMERS[:2]} == {"zh", "en"}
     for person in demo.CUSTOMERS[:2]:
-        theirs = orders.orders_of(identity.enrol(person.external_id))
+        theirs = list(orders.readable_by(identity.enrol(person.external_id)))
         reasons = [rules.decide("refund", order, guest=False).reason for order in theirs]
         assert reasons == ["not_shipped", "shipped", "within_window", "window_passed"]
         assert rules.decide("price_adjustment", theirs[2], guest=False).reason == "price_dropped"

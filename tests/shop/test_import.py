@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from customers.models import Customer
 from shop import orders
-from shop.importing.options import Options
+from shop.importing.import_options import Options
 from shop.importing.order_reader import OrderReader
 from shop.importing.run import import_file
 from shop.models import Order

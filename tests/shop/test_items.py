@@ -54,7 +54,6 @@ def sell(**prices):
 )
 def test_an_amount_follows_the_price_paid(basket, total, prices, lines, amount):
     order = basket(total, *prices)
-    assert items.paid_for(order, lines) == (amount and Decimal(amount))
     assert rules.decide("refund", order, guest=False, lines=lines).amount == (amount and Decimal(amount))
 
 

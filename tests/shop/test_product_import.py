@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shop.catalogue import search
-from shop.importing.options import Options
+from shop.importing.import_options import Options
 from shop.importing.product_reader import ProductReader
 from shop.importing.run import import_file
 from shop.models import Product

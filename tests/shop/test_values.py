@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shop.importing.amounts import read_total
-from shop.importing.moments import DATE_ORDERS, read_moment
+from shop.importing.dates import DATE_ORDERS, read_moment
 from shop.importing.problems import BadValue
 
 EITHER = {".", ","}

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from customers import audit, tokens
+from customers import api_tokens, audit
 from customers.models import Role
 
 
@@ -15,6 +15,6 @@ class Command(BaseCommand):
         parser.add_argument("--label", default="", help="what the token is for, as the admin will show it")
 
     def handle(self, *, role: str, label: str, **options: Any) -> None:
-        secret = tokens.issue(role, label=label[:100])
-        audit.record("token.created", target=tokens.find(secret), way="terminal")
+        secret = api_tokens.issue(role, label=label[:100])
+        audit.record("token.created", target=api_tokens.find(secret), way="terminal")
         self.stdout.write(secret)

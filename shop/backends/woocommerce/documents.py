@@ -13,8 +13,8 @@ from shop.backends.woocommerce.client import Modified
 from shop.importing.cells import clean, without_markup
 from shop.importing.conventions import Conventions
 from shop.importing.documents import entry_of
+from shop.importing.import_options import Options, read_statuses
 from shop.importing.layouts import Columns
-from shop.importing.options import Options, read_statuses
 from shop.importing.order_reader import OrderReader
 from shop.importing.problems import Problem, Unreadable
 from shop.importing.reading import Staged

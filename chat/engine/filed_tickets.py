@@ -1,7 +1,7 @@
 """The customer's tickets: how they stand, a return parcel's number, and taking one back."""
 
 from chat.commands import AskPromise
-from chat.engine import choosing, fields, progress, proposals, returning
+from chat.engine import choosing, earlier_visits, fields, progress, proposals
 from chat.engine.step import Step
 from chat.tasks import Task
 from chat.view import View
@@ -19,7 +19,7 @@ def tell(step: Step, view: View, task: Task, order: Order | None) -> Step:
     for ticket in found:
         step = step.say("ticket_status", ticket=ticket).add(BREAK)
     if view.promises and not (found and order):
-        step = returning.promised(step, view, AskPromise(chasing=not found))
+        step = earlier_visits.promised(step, view, AskPromise(chasing=not found))
     elif not found and any(each.asked_in != view.message.pk for each in step.state.waiting):
         step = step.say("not_submitted_yet")
         return progress.take(progress.answered(step, task.name), step.state.waiting[0])

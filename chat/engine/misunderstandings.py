@@ -6,7 +6,7 @@ from django.conf import settings
 
 from chat import staff_on_duty
 from chat.commands import DECLINED, Affirm, Clarify, Deny, Drop, Handoff, NotUnderstood, Remark, Resume, Start, Upset
-from chat.engine import agenda, choosing, fields, progress, remembering, returning
+from chat.engine import agenda, choosing, earlier_visits, fields, progress, remembering
 from chat.engine.step import Step
 from chat.tasks import declared
 from chat.view import View
@@ -60,8 +60,8 @@ def deny(step: Step, view: View, command: Deny) -> Step:
 def remark(step: Step, view: View, command: Remark) -> Step:
     kind, proposal = command.kind, step.state.proposal
     if kind == "greeting":
-        step = step if step.says else returning.hello(step, view)
-        return step if step.state.requests else step.say("how_can_i_help").offer(*returning.menu())
+        step = step if step.says else earlier_visits.hello(step, view)
+        return step if step.state.requests else step.say("how_can_i_help").offer(*earlier_visits.menu())
     if kind in ("goodbye", "later"):
         step = step.say("unfinished_goodbye") if step.task and step.task.proposes else step
         step = step if step.task else step.set(status="finished", phase="closing")
@@ -102,7 +102,7 @@ def admit(step: Step, view: View, command: NotUnderstood) -> Step:
     if step.task:
         return step.say("not_understood")
     step = step.say("out_of_scope") if command.off_topic else step.say("not_understood").say("how_can_i_help")
-    return step.offer(*returning.menu()).set(stop_reason="out_of_scope")
+    return step.offer(*earlier_visits.menu()).set(stop_reason="out_of_scope")
 
 
 def hand_off(step: Step, view: View, command: Handoff) -> Step:
@@ -144,7 +144,9 @@ def _repeat(step: Step, view: View) -> Step:
 
 def _restart(step: Step, view: View) -> Step:
     fresh = State(version=step.state.version, status="consulting", upset=step.state.upset, cases=step.state.cases)
-    return step.but(state=progress.with_risk(fresh)).say("restarted").say("how_can_i_help").offer(*returning.menu())
+    return (
+        step.but(state=progress.with_risk(fresh)).say("restarted").say("how_can_i_help").offer(*earlier_visits.menu())
+    )
 
 
 def _photo(step: Step, view: View) -> Step:

@@ -23,8 +23,10 @@ FREE_TEXT = {"note", "delivery_note", "favourite", "away"}  # besides those whos
 def screened(candidate: Candidate) -> Candidate | None:
     """What is left of it without any health condition or belief. Call it before a transaction: it may run a model."""
     attribute = catalogue.attribute(candidate.attribute)
-    if candidate.withdraws or not (attribute.statement or attribute.name in FREE_TEXT):
+    if candidate.withdraws:
         return candidate
+    if not (attribute.statement or attribute.name in FREE_TEXT):  # A condition may be mistaken for what it rules out.
+        return None if candidate.sensitive and extraction.is_sensitive(candidate.value) else candidate
     if attribute.kind != "constraint" or not candidate.topic:
         return None if extraction.is_sensitive(candidate.value) else candidate
     if not extraction.is_sensitive(candidate.value):

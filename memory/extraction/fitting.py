@@ -25,7 +25,7 @@ from memory.extraction.notation import ACTS, ROLES, Frame, Piece
 logger = logging.getLogger(__name__)
 
 FILLINGS = 7
-WORD_PASSES, STATE_PASSES = 12, 5
+WORD_PASSES, STATE_PASSES = 18, 9
 ENCODED = 0.6  # the share of one filling that goes through the encoder, which is the slowest step
 ENCODED_AT_ONCE = 512
 # Training hides a word's spelling, the more often the rarer it is, and that a value is on a list. Customers use words

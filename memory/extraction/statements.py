@@ -93,9 +93,9 @@ def _candidate(context: Context, value: Value) -> Candidate | None:
     validity = _validity(clause, name, context.at)
     hedged = scope.is_hedged(passage, value.start) or (name == "city" and has("planned", clause) and not validity)
     beside_the_point = subject == "order" or hedged or has("purchase", clause)
-    if certainty < KEEP and beside_the_point:  # not worth a question
-        return None
     protects = attribute.kind == "constraint" or attribute.statement or name == "skin_type"
+    if certainty < KEEP and (beside_the_point or (not protects and is_sensitive(passage, context.tags))):
+        return None  # not worth a question
     return Candidate(
         subject=subject,
         attribute=name,

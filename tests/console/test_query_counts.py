@@ -49,7 +49,8 @@ def test_a_chat_and_a_customer(staff, settle):
         other = lifecycle.open_session(customer)
         copy(UserMemory, rows["usermemory"], key=f"self.likes.thing{n}")
         copy(PastValue, rows["pastvalue"], key=f"self.likes.thing{n}")
-        copy(MemorySummary, rows["memorysummary"], session=other)
+        times = {"started_at": other.last_active_at, "ended_at": other.last_active_at}
+        MemorySummary.objects.create(customer=customer, session=other, text="Asked about a parcel", **times)
         copy(Ticket, rows["ticket"], order=copy(Order, rows["order"], number=f"more-{n}"))
     settle()
     assert query_counts(client, paths) == few

@@ -181,7 +181,7 @@ def test_a_guest_who_signs_in_brings_memories_but_not_what_they_forgot(visitor, 
 def test_a_message_that_states_nothing_costs_memory_few_queries(visitor, django_assert_num_queries):
     visitor.say("I live in Ghent")
     message = visitor.write("Where is my parcel?")
-    with django_assert_num_queries(2):
+    with django_assert_num_queries(3):  # one of them because the worker is behind
         assert visitor.known == {"self.city": "Ghent"}
         assert in_chat.remember(visitor.customer, message, ()) == in_chat.Noted()
 

@@ -22,7 +22,7 @@ def test_staff_review_and_mask_by_keyboard(browser, server):
         "I live in Ghent",
         "I might move to Lille",
         "I think I wear size 40",
-        "Maybe I prefer <img src=x> tea",
+        "Maybe I prefer green tea. <img src=x>",
     ):
         visitor.say(text)
     server.settle()

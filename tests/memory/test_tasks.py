@@ -64,13 +64,13 @@ def test_a_turn_asks_for_one_job_and_its_reply_gets_no_vector(chat, settle):
 
 
 @pytest.mark.parametrize("worker_is_behind", [False, True])
-def test_the_facts_for_a_turn_take_two_queries(visitor, settle, django_assert_num_queries, worker_is_behind):
+def test_the_facts_for_a_turn_take_two_queries_or_three(visitor, settle, django_assert_num_queries, worker_is_behind):
     visitor.say("I live in Ghent")
     messages.append(visitor.session, "customer", "Where is my parcel?")
     if not worker_is_behind:
         settle()
     visitor.write("My shoe size is 42", pending=True)
-    with django_assert_num_queries(2):
+    with django_assert_num_queries(2 + worker_is_behind):
         assert [fact.value for fact in facts.current(visitor.customer, visitor.session)] == ["Ghent"]
 
 

@@ -98,7 +98,7 @@ def test_a_reworded_product_is_found_by_its_new_meaning(stocked, send, settle):
     assert (described("coffee maker"), described("自行车打气筒")) == ([], ["Bicycle Pump"])
 
 
-@pytest.mark.skipif(not hnsw.available(), reason="HNSW is PostgreSQL's")
+@pytest.mark.postgresql
 def test_postgresql_searches_through_its_index(stocked, settle):
     settle()
     connection.cursor().execute("SET LOCAL enable_seqscan = off; SET LOCAL enable_sort = off")

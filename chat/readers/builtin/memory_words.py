@@ -25,11 +25,12 @@ TASTES = ("avoids", "dislikes", "likes", "never", "only")
 
 def read(parsed: Parsed, asks: list[Ask], view: View) -> list[c.Command]:
     label = next((each.label for each in asks if each.family == "memory"), "")
-    if label == "memory.visit":
-        return [c.AskVisit()]
-    act, busy = label.removeprefix("memory.") or None, bool(view.state.requests)
+    act, busy = label.removeprefix("memory.").replace("visit", "ask") or None, bool(view.state.requests)
     local = timezone.localtime(view.message.sent_at)
     reading = extraction.read(view.text, local, earlier=view.said_before[-3:], act=act)
+    if label == "memory.visit":
+        this_visit = reading.question and reading.question.visit == "this" and view.said_before
+        return [c.Recall(Question(wants="said", visit="this")) if this_visit else c.AskVisit()]
     if reading.switch_off and parsed.has("memory_talk"):
         return [c.StopRemembering()]
     if wrong := _denied(parsed, reading.statements, view):
@@ -71,7 +72,8 @@ def _denied(parsed: Parsed, stated: tuple[Candidate, ...], view: View) -> list[F
     facts = [each for each in view.facts if each.id in recent] if recent else []
     wrong = [each for each in facts if any(_names(denial, each) for denial in denials)]
     wrong = wrong or [each for each in facts if each.id in just_said and each.subject == "self"]
-    return [each for each in wrong if not any(_corrects(statement, each, not_me) for statement in stated)]
+    anothers = not_me and not (stated and all(each.withdraws for each in stated))  # Else it has only ended.
+    return [each for each in wrong if not any(_corrects(statement, each, anothers) for statement in stated)]
 
 
 def _names(folded: str, fact: Fact) -> bool:
@@ -79,8 +81,8 @@ def _names(folded: str, fact: Fact) -> bool:
     return fold(fact.value) in folded or any(each.split()[-1] in folded for each in labels)
 
 
-def _corrects(statement: Candidate, fact: Fact, not_me: bool) -> bool:
-    if statement.key != fact.key or (not_me and not statement.attribute.endswith("_size")):
+def _corrects(statement: Candidate, fact: Fact, anothers: bool) -> bool:
+    if statement.key != fact.key or (anothers and not statement.attribute.endswith("_size")):
         return False
     return statement.withdraws or not options.same(statement.value, fact.value)
 

@@ -31,6 +31,8 @@ def find(
     clauses = sorted({*own, *others}, key=lambda each: each.start)
     folded = " ".join(each.folded for each in clauses)
     chosen = item_words.select(parsed, own, others, task)
+    if task == "missing_item" and (short := tuple(each for each in chosen.kept if _came_short(each, clauses, view))):
+        chosen = Selection((*chosen.wanted, *short), tuple(each for each in chosen.kept if each not in short))
     if view.state.order_id and view.state.question != "order" and all(each.weak for each in chosen.wanted):
         chosen = replace(chosen, wanted=tuple(m for m in chosen.wanted if view.state.order_id in dict(m.keys)))
     refused = _refused_numbers(folded, view)
@@ -51,6 +53,12 @@ def find(
     excluded = [number for each in chosen.kept for number, _ in each.keys]
     excluded += filter(None, [view.state.order_id]) if cues.has("other_order", folded) else []
     return _unnamed(parsed, view, replace(base, excluded=(*base.excluded, *excluded)), own, folded)
+
+
+def _came_short(mention: Named, clauses: Sequence[Clause], view: View) -> bool:
+    """As in "there are only 2 mugs", when they bought 3."""
+    bought = [order.items[index]["quantity"] for number, index in mention.keys if (order := view.order(number))]
+    return any(item_words.quantity(clauses, mention, each) < each for each in bought)
 
 
 def _by_item(view: View, chosen: Selection, clauses: Sequence[Clause], folded: str) -> list[Lines]:

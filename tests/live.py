@@ -76,6 +76,7 @@ def throwaway_services(migrated=False):
         redis.Redis.from_url(f"{base}/{each}").flushdb()
     return {"DATABASE_URL": f"{database_url.rpartition('/')[0]}/{name}", "REDIS_URL": f"{base}/{number}"}
 
+
 # An idle connection is dropped well before the server would close it, or a request could meet that closing.
 LIMITS = httpx.Limits(max_connections=None, keepalive_expiry=2)
 
@@ -89,9 +90,7 @@ class Server:
         self.env |= {"SHOP_JWT_SECRET": SHOP_SECRET} | stack | env
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = self.folder / "server.log"
-        self.http = httpx.Client(
-            base_url=self.url, timeout=90, trust_env=False, limits=LIMITS
-        )
+        self.http = httpx.Client(base_url=self.url, timeout=90, trust_env=False, limits=LIMITS)
         self.web, self.workers, self._tokens = None, [], {}
 
     @property

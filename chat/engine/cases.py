@@ -32,6 +32,8 @@ def note(
     if new.fault != base.fault:
         new = replace(new, fault=new.fault[:LONGEST_FAULT], fault_message=new.fault_message or view.message.pk)
     cases = [new if each is old else each for each in cases] if old else [*cases, new]
+    if old is base and old.intent is None and (rest := tuple(each for each in old.items if each not in new.items)):
+        cases.insert(0, replace(old, items=rest))  # The fault was told of these too.
     return step.set(cases=tuple(cases[-MOST_CASES:]))
 
 

@@ -100,7 +100,7 @@ def test_a_models_summary_is_cached_only_if_it_keeps_the_rules(endpoint, chat, w
     chat.say("ok")
     endpoint.default = says(json.dumps({"summary": written}))
     chat.settle()
-    summary = TopicSummary.objects.get(topic="general")
+    summary = TopicSummary.objects.get(topic=TurnNote.objects.get(request__contains="staples").topic)
     assert (summary.by_model, summary.text == written) == (kept, kept)
     assert "Never use staples." in summary.text
 

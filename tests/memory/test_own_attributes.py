@@ -78,7 +78,7 @@ def test_a_shops_examples_are_learnt_once_and_again_when_they_change(
     monkeypatch.setattr(fitting, "FILLINGS", 2)
     settings.EMBEDDING_MODEL, settings.CACHE_DIR = "none", tmp_path / "cache"
     own_catalogue(RING)
-    own_examples("## tell ring_size\nmy (finger|hand) (measures|takes) [(N|P|7|Q)]\n我手指戴[(12|14|15)]号\n")
+    own_examples("## tell ring_size\nmy (finger|hand) (measures|takes) [(N|P|7|Q|6|10|5)]\n我手指戴[(12|14|15)]号\n")
     found = [
         each for text in ("my finger measures 8", "我手指戴13号") for each in extraction.extract(text, timezone.now())
     ]

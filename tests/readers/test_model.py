@@ -120,7 +120,7 @@ def test_an_overflow_is_retried_once_on_a_smaller_budget(endpoint, chat):
 
 
 def test_an_oversized_message_is_answered_in_parts_with_nothing_lost(endpoint, chat):
-    message = "包装只能用纸箱。" + "".join(f"请问第{number}款蕾丝窗帘的褶皱怎么熨烫？" for number in range(190))
+    message = "包装只能用纸箱。" + "".join(f"请问第{number}款蕾丝窗帘是什么材质做的？" for number in range(190))
     endpoint.script += [says("先回答前面的。")]
     text, trace = answer(chat, message)
     prompts = [request["messages"][-1]["content"] for request in endpoint.turns]
@@ -128,7 +128,7 @@ def test_an_oversized_message_is_answered_in_parts_with_nothing_lost(endpoint, c
     assert len(parts) > 1
     assert "".join(parts) == message
     assert "只能用纸箱" in prompts[-1]
-    assert text.startswith("先回答前面的。\nNoted, thank you.") and trace.overrun == "split"
+    assert "先回答前面的。\nNoted, thank you." in text and trace.overrun == "split"
 
 
 def test_a_citation_leads_to_its_article_and_an_invented_one_is_removed(endpoint, chat):

@@ -26,10 +26,14 @@ def converse(session: Session, text: str, *, client_id: str, action: str = "", p
     extras: dict[str, object] = {"action": intake.offered(session, action)} if action else {}
     extras |= {"photos": list(photos)} if photos else {}
     text = text if action else intake.with_address_vaulted(session, text)
-    message = messages.append(session, Message.Role.CUSTOMER, text, client_id=client_id, pending=True, extras=extras)
+    with transaction.atomic():
+        message = messages.append(
+            session, Message.Role.CUSTOMER, text, client_id=client_id, pending=True, extras=extras
+        )
+        runner = lease.take(session) if message.pending else None
     pause = 0.01
     while True:
-        if message.pending and (answered := answer_pending(session, up_to=message.pk)):
+        if runner and (answered := _answer_in_order(session, runner, up_to=message.pk)):
             return answered
         found = Message.objects.select_related("reply").filter(pk=message.pk).first()
         if found is None:
@@ -39,15 +43,23 @@ def converse(session: Session, text: str, *, client_id: str, action: str = "", p
             return found, getattr(found, "reply", None)
         connections.release()
         time.sleep(pause := min(pause * 1.5, LONGEST_PAUSE))
+        runner = lease.take(session)
 
 
-def answer_pending(session: Session, *, up_to: int | None = None) -> Exchange | None:
-    """Answers waiting messages in order, unless somebody else is doing so. Returns `up_to` if it was answered here."""
-    with lease.attempt(session) as runner:
-        while runner and (fragments := _next_fragments(session)):
+def answer_pending(session: Session) -> None:
+    """Unless somebody else is doing so."""
+    if runner := lease.take(session):
+        _answer_in_order(session, runner)
+
+
+def _answer_in_order(session: Session, runner: uuid.UUID, *, up_to: int | None = None) -> Exchange | None:
+    """Returns the message `up_to` with its reply, if it was answered here."""
+    with lease.holding(session, runner):
+        while fragments := _next_fragments(session):
             if session.runner != runner or (up_to is not None and fragments[0].pk > up_to):
                 break
-            if (reply := _answer(session, fragments, runner)) and fragments[-1].pk == up_to:
+            last = fragments[-1].pk == up_to
+            if (reply := _answer(session, fragments, runner, last=last)) and last:
                 return fragments[-1], reply
     return None
 
@@ -61,11 +73,11 @@ def _next_fragments(session: Session) -> list[Message]:
     return fragments
 
 
-def _answer(session: Session, fragments: list[Message], runner: uuid.UUID) -> Message | None:
+def _answer(session: Session, fragments: list[Message], runner: uuid.UUID, *, last: bool) -> Message | None:
     if session.handler == Session.Handler.ASSISTANT:
         wakeups.publish(session.pk, draft="")
     try:
-        return turn.take_turn(session, fragments, runner)
+        return turn.take_turn(session, fragments, runner, last=last)
     except (CustomerGone, OperationalError, InterfaceError):
         raise  # the messages stay pending, and are resumed when the database is back
     except Exception:  # one message that cannot be handled must not block those behind it

@@ -1,5 +1,6 @@
 """Compares the catalogue's products with what a customer wants, and with what is remembered about them."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -34,6 +35,20 @@ def options_of(variants: Sequence[Variant]) -> dict[str, list[str]]:
     return {
         name: list(dict.fromkeys(each.options[name] for each in variants if name in each.options)) for name in names
     }
+
+
+def combinations(variants: Sequence[Variant]) -> dict[str, list[str]]:
+    """As `options_of`, but by colour where not every colour comes in every size, so that none is implied."""
+    offered = options_of(variants)
+    varying = sorted((name for name in offered if len(offered[name]) > 1), key=options.is_size)
+    distinct = {tuple(each.options.get(name, "") for name in varying) for each in variants}
+    if len(varying) < 2 or len(distinct) == math.prod(len(offered[name]) for name in varying):
+        return offered
+    grouped: dict[str, list[str]] = {}
+    for variant in variants:
+        *others, last = (variant.options.get(name, "") for name in varying)
+        grouped.setdefault(" ".join(others), []).append(last)
+    return grouped
 
 
 def choose(variants: Sequence[Variant], wanted: Sequence[str], present: dict[str, str]) -> list[Variant]:

@@ -20,7 +20,7 @@ from chat.wording.voice import voice_for
 from language import llm
 from memory import facts, provenance
 from memory.tasks import after_turn
-from sessions_app import cache, handoff, messages, transitions, unread, updates
+from sessions_app import cache, handoff, lease, messages, transitions, unread, updates
 from sessions_app.models import Message, Session
 
 LONGEST_BURST = 6
@@ -35,13 +35,13 @@ class Outcome:
     log: TurnLog
 
 
-def take_turn(session: Session, fragments: list[Message], runner: uuid.UUID) -> Message | None:
-    """The reply, or None if there is none or the turn has to be taken again."""
+def take_turn(session: Session, fragments: list[Message], runner: uuid.UUID, *, last: bool = False) -> Message | None:
+    """The reply, or None if there is none or the turn has to be taken again. The `last` reply gives up the lease."""
     view = look(session, fragments)
     if session.handler != Session.Handler.ASSISTANT:
         _overhear(view)
         return None
-    return _store(view, work_out(view, TurnLog()), runner)
+    return _store(view, work_out(view, TurnLog()), runner, last)
 
 
 def look(session: Session, fragments: list[Message]) -> View:
@@ -106,7 +106,7 @@ def _read(view: View, log: TurnLog) -> Reading:
 
 
 @transaction.atomic
-def _store(view: View, outcome: Outcome, runner: uuid.UUID) -> Message | None:
+def _store(view: View, outcome: Outcome, runner: uuid.UUID, last: bool) -> Message | None:
     """Unless it reports a change that was carried out, a reply that events have overtaken is dropped."""
     session, step = view.session, outcome.step
     updates.lock(session)
@@ -120,6 +120,7 @@ def _store(view: View, outcome: Outcome, runner: uuid.UUID) -> Message | None:
     _mark_answered(view, outcome.reading)
     cause = ", ".join(type(each).__name__ for each in outcome.reading.commands)
     state = None if staff_came else transitions.write(session, before, step.state, cause)
+    fields = {"language": outcome.reply.language, "mood": step.mood or session.mood or "calm"}
     answer = messages.append_locked(
         session,
         Message.Role.ASSISTANT,
@@ -127,7 +128,7 @@ def _store(view: View, outcome: Outcome, runner: uuid.UUID) -> Message | None:
         reply_to=view.message,
         extras=outcome.reply.extras,
         state=state,
-        session_fields={"language": outcome.reply.language, "mood": step.mood or session.mood or "calm"},
+        session_fields={**fields, **(lease.GIVEN_UP if last else {})},
     )
     if step.handoff:
         handoff.request(session, step.handoff)

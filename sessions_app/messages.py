@@ -35,7 +35,7 @@ def append_locked(
     session_fields: dict[str, Any] | None = None,
     **fields: Any,
 ) -> Message:
-    """For a caller that already holds `changes.lock`. What a model wrote must have been masked before it gets here."""
+    """For a caller that already holds `updates.lock`. What a model wrote must have been masked before it gets here."""
     text = mask(session.customer, text, from_shop=role != Message.Role.CUSTOMER)
     message = Message.objects.create(session=session, customer=session.customer, role=role, text=text, **fields)
     updates.announce(session, message=message, state=state, last_active_at=timezone.now(), **(session_fields or {}))

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from chat.commands import WANTED, Amend, Drop, Resume, Start, Target
+from chat.commands import AS_BEFORE, WANTED, Amend, Drop, Resume, Start, Target
 from chat.engine import cases, choosing, progress
 from chat.engine.step import Step
 from chat.tasks import Task, declared
@@ -22,7 +22,10 @@ def start(step: Step, view: View, command: Start) -> Step:
         return amend(step, view, Amend(command.target, command.fields, command.words))
     earlier = next((each for each in step.state.waiting if each.intent == task.name and not each.queued), None)
     if earlier and not command.target.names_something:
-        again = replace(earlier, details=merge(earlier.details, command.fields))
+        news = {
+            name: value for name, value in command.fields.items() if value != AS_BEFORE or not earlier.details.get(name)
+        }
+        again = replace(earlier, details=merge(earlier.details, news))
         return _queue(step.set(waiting=tuple(each for each in step.state.waiting if each != earlier)), [again])
     replaced = in_hand if in_hand and in_hand.intent in task.replaces else None
     request = Request(task.name, details=merge({}, command.fields), asked_in=view.message.pk, words=command.words)

@@ -129,7 +129,7 @@ def _asking(filled: Filled, field: str, bought: Variant | None) -> Filled:
 
 
 def _on_offer(variants: list[Variant]) -> Say:
-    return say("on_offer", options=goods.options_of(variants))
+    return say("on_offer", options=goods.combinations(variants))
 
 
 def _with_taste(filled: Filled, view: View, bought: Variant | None) -> Filled:

@@ -36,7 +36,7 @@ def recommend(step: Step, view: View, command: Recommend) -> Step:
         kept, reasons = goods.suiting(product, variants, view.facts, command.wearer)
         used += reasons
         fitting += [(product, kept, goods.liked(product, kept, view.facts, command.wearer))] if kept else []
-    fitting = sorted(fitting, key=lambda each: -len(each[2]))[:SHOWN]
+    fitting = sorted([each for each in fitting if each[2]] or fitting, key=lambda each: -len(each[2]))[:SHOWN]
     used = list({fact.id: fact for fact in [*used, *(fact for *_, liked in fitting for fact in liked)]}.values())
     step = (
         step.say("going_by", facts=used).but(fact_ids=(*step.fact_ids, *(f.id for f in used)), spared=True)
@@ -64,11 +64,11 @@ def _answer(product: Product, variants: list[Variant], command: AskProduct) -> l
     if command.options and not stocked:
         said.append(say("out_of_stock_in" if asked else "not_made", product=product.name, wanted=list(command.options)))
         stocked = [each for each in variants if goods.in_stock(each)]
-        said += [say("on_offer", options=goods.options_of(stocked))] if stocked else []
+        said += [say("on_offer", options=goods.combinations(stocked))] if stocked else []
     elif "stock" in about or command.options or not stocked:
         counted = any(each.stock is not None for each in stocked)
         key = "sold_out" if not stocked else "in_stock_as" if counted else "listed_as"
-        options = goods.options_of(stocked)
+        options = goods.combinations(stocked)
         said.append(say(key if options or not stocked else f"{key}_one", options=options))
     return [*said, say("attributes", attributes=told)] if "details" in about and told else said
 

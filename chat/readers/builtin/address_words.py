@@ -145,7 +145,8 @@ def _join(place: str, part: str) -> str:
         return f"{street}, {part}".strip(SEPARATORS)
     unit = cues["unit"].search(fold(street))
     kept = f", {street[unit.start() : unit.end()]}" if unit and not cues.has("unit", fold(part)) else ""
-    return f"{part}{kept}{town}"
+    number = re.match(r"\d\w* ", street) if not re.search(r"\d", part) else None
+    return f"{number[0] if number else ''}{part.lstrip('* ')}{kept}{town}"
 
 
 def _join_chinese(place: str, part: str, is_street: bool) -> str:

@@ -39,6 +39,8 @@ def leaves(ask: Ask, task: Task, view: View, amendment: c.Amend | None, negated:
     clause, asked = ask.own[0], asked_field(view)
     if ask.family == task.name:
         return clause.further and bool(amendment and amendment.target.orders.keys() - {view.state.order_id})
+    if task.name in negated and asked in FREE_TEXT:
+        return True
     if ask.family in DETAILS.get(task.name, ()) and not (
         ask.by_its_verb and ask.family in ("missing_item", "change_address")
     ):

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from chat.readers.builtin import field_words, remarks
-from chat.readers.builtin.asking import Ask, families
+from chat.readers.builtin.asking import REMEDIES, Ask, families
 from chat.readers.builtin.field_words import Said
 from chat.readers.builtin.parsing import Parsed
 from chat.understanding.guessing import CERTAIN, SURE
@@ -21,6 +21,7 @@ Rule = Callable[[list[Ask], Parsed, View], bool]
 def apply(asks: list[Ask], parsed: Parsed, view: View) -> list[Ask]:
     if remarks.is_pleased(parsed):
         asks = [each for each in asks if each.family != "complaint" or (each.label == "complaint" and each.by_its_verb)]
+    asks = [each for each in asks if not _is_taken_back(each, parsed)]
     rules = ANY_TIME | ({} if view.state.in_hand else BETWEEN_TASKS)
     if label := next((label for label, applies in rules.items() if applies(asks, parsed, view)), None):
         return [Ask.of_all(label, parsed)]
@@ -29,6 +30,20 @@ def apply(asks: list[Ask], parsed: Parsed, view: View) -> list[Ask]:
     if _repeats_the_last_task(asks, parsed, view):
         return []
     return _about_something_not_bought(asks, parsed) if parsed.products and not parsed.items else asks
+
+
+def _is_taken_back(ask: Ask, parsed: Parsed) -> bool:
+    """As in "she told me to return the tent, but I won't", or "about that return: I'll keep the book after all"."""
+    later = [each for each in parsed.clauses if each.start > ask.own[-1].start]
+    if ask.family not in REMEDIES or parsed.has("the_rest") or any(each.has("asking") for each in ask.own):
+        return False
+    names_its_own = any(clause.holds(each) for clause in ask.own for each in parsed.items)
+    refusing = [each for each in later if each.guess.label in remarks.DECLINING and remarks.surely_gives_up(each)]
+    if names_its_own:
+        return any(
+            ask.family in c.negated and not (c.has("whole") or any(map(c.holds, parsed.items))) for c in refusing
+        )
+    return bool(refusing) and parsed.whole.guess.label in remarks.DECLINING
 
 
 def _chases_a_promise(asks: list[Ask], parsed: Parsed, view: View) -> bool:

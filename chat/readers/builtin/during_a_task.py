@@ -83,4 +83,5 @@ def _gives_up(task: Task, asks: list[Ask], parsed: Parsed, view: View) -> bool:
     first, *rest = parsed.clauses
     takes_it_back = any(map(remarks.surely_gives_up, rest))
     agrees = consent.agrees(first.folded, None) and not takes_it_back
+    tells = tells and task.name not in parsed.whole.negated
     return remarks.gives_up(parsed, view) and not (asks_again or tells or (agrees and not parsed.whole.negated))

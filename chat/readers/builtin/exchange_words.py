@@ -12,6 +12,7 @@ from chat.readers.builtin.parsing import Parsed
 from chat.understanding.wordlists import Span, cues
 from chat.view import View
 from language import options
+from language.amounts import amount_in
 from language.data import fold
 from memory import extraction
 from shop.catalogue import search
@@ -43,8 +44,9 @@ def read(parsed: Parsed, spans: Sequence[Span], item: Item | None, view: View, *
     bought = search.variant_of(item) if item else None
     present = bought.options if bought else (item or {}).get("options") or {}
     on_offer = goods.options_of(list(bought.product.variants.all())) if bought else {}
+    corrects = bool(asked and view.state.details.get("replacement"))
     fields = _another_product(parsed, folded, bought.product_id if bought else None) or _values(
-        parsed, folded, on_offer, present, asked
+        parsed, folded, list(_values_in(parsed, folded, on_offer, present)), asked, corrects=corrects
     )
     if "size" not in fields and "product" not in fields:
         fields |= _size_by_description(parsed, folded, asked, has_wish="replacement" in fields)
@@ -64,12 +66,11 @@ def wearer(text: str, view: View) -> dict[str, str]:
     return {"wearer": earlier[-1]}
 
 
-def _values(
-    parsed: Parsed, folded: str, on_offer: dict[str, list[str]], present: dict[str, str], asked: str | None
-) -> dict[str, str]:
-    values = sorted(_values_in(parsed, folded, on_offer, present), key=lambda each: each.start)
+def _values(parsed: Parsed, folded: str, found: list[Value], asked: str | None, *, corrects: bool) -> dict[str, str]:
+    """Where it `corrects` an earlier wish, the colour that they already have is a wish too."""
+    values = sorted(found, key=lambda each: each.start)
     refused = [each for each in values if _is_refused(parsed, folded, each)]
-    new = [each for each in values if each not in refused and not each.is_owned]
+    new = [each for each in values if each not in refused and (not each.is_owned or (corrects and not each.is_size))]
     turned_down = [each.label for each in refused]
     wanted = _asked_for(folded, new) or [
         each for each in new if (each.is_sold or asked) and each.label not in turned_down
@@ -99,8 +100,13 @@ def _values_in(parsed: Parsed, folded: str, on_offer: dict[str, list[str]], pres
             if not any(start < match.end() and match.start() < end for (start, end), _ in found):
                 value = parsed.whole.text[match.start() : match.end()]
                 value = value.upper() if re.fullmatch(r"\d?x*[sml]", match[0]) else value.replace("的", "色")
+                value = _in_digits(value)
                 is_owned = any(goods.same(value, own) for own in present.values())
                 yield Value(*match.span(), value, is_size=pattern is cues["size"], is_owned=is_owned)
+
+
+def _in_digits(size: str) -> str:
+    return str(amount_in(size)) if "十" in size else size
 
 
 def _is_refused(parsed: Parsed, folded: str, value: Value) -> bool:

@@ -8,7 +8,7 @@ from itertools import pairwise
 from chat.readers.builtin.mentions import ItemKey, Mention
 from chat.readers.builtin.parsing import EDGES, Clause, Parsed
 from chat.understanding import wordlists
-from chat.understanding.guessing import SURE
+from chat.understanding.guessing import CERTAIN, SURE
 from chat.understanding.wordlists import cues
 from language import data
 
@@ -37,6 +37,9 @@ def select(parsed: Parsed, own: Sequence[Clause], others: Sequence[Clause], task
     narrowed = asked and (
         any(clause.has("only") for clause in own) or not any(c.has("as_well") or c.has("pronoun") for c in own)
     )
+    several = any(map(parsed.has, ("whole", "every", "as_well")))
+    if not (asked or several) and any(clause.has("one_thing") for clause in own):
+        faulty, left = _subjects(parsed, faulty), _nearest(parsed, left, own[0])
     wanted = asked if narrowed else [*faulty, *asked] or left
     return Selection(tuple(sorted(wanted, key=lambda each: each.start)), tuple(kept))
 
@@ -118,8 +121,27 @@ def _is_kept(parsed: Parsed, mention: Named, own: Sequence[Clause], task: str) -
             if each not in own and not any(map(each.holds, parsed.items)) and not each.has("the_rest")
         ),
     ]
-    in_own = (clause in own and len(parsed.clauses) > 1) or bool(wordlists.verbs_in(clause.folded))
-    return not in_own and any(_keeps(each) for each in spoken_of[: 1 + (clause.guess.family != "answer")])
+    asks = clause in own and len(parsed.clauses) > 1 and clause.guess.labels.get("answer.keep", 0) < CERTAIN
+    if asks or wordlists.verbs_in(clause.folded):
+        return False
+    keeping = [each for each in spoken_of[: 1 + (clause.guess.family != "answer")] if _keeps(each)]
+    return any(each is clause or not _counts(each) for each in keeping)  # "Of the mugs, I'm keeping two" is a count.
+
+
+def _subjects(parsed: Parsed, named: list[Named]) -> list[Named]:
+    """In "the cable won't reach the amp, exchange it", only the cable."""
+    firsts = [next(filter(clause.holds, named), None) for clause in parsed.clauses]
+    return [
+        each
+        for each in named
+        if any(first and (each is first or _listed_with(parsed, each, first)) for first in firsts)
+    ]
+
+
+def _nearest(parsed: Parsed, named: list[Named], asking: Clause) -> list[Named]:
+    """ "Cancel that one" means what the clause before it names."""
+    before = [each for each in parsed.clauses if each.end <= asking.start and any(map(each.holds, named))]
+    return [each for each in named if before[-1].holds(each)] if before else named
 
 
 def _keeps(clause: Clause) -> bool:

@@ -28,7 +28,7 @@ def _consented(command: c.Confirm, commands: Sequence[c.Command], view: View) ->
     if pressed or consent.read(view) == command:
         return command
     alone = all(consent.leaves_alone(each, view) for each in commands)
-    return command if alone and consent.opening(view) == command else c.Remark("doubtful_yes")
+    return command if alone and consent.among_other_words(view) == command else c.Remark("doubtful_yes")
 
 
 def _checked(command: c.Command, view: View) -> c.Command | None:

@@ -67,6 +67,8 @@ def drop(step: Step, view: View, command: Drop) -> Step:
         return step
     if not gone and state.current_step == "changed" and command.task is None:
         return choosing.offer_person(step.say("too_late_to_drop"))
+    if not gone and view.open_tickets:
+        return step.say("acknowledged").say("ticket_status", ticket=view.open_tickets[0])
     return step.say("dropped" if gone else "nothing_submitted")
 
 

@@ -58,12 +58,15 @@ def _with_size(filled: Filled, view: View, name: str, options: dict[str, str], b
     if steps := int(details.get("size_step") or 0):
         stepped = goods.next_size(present, steps, sizes) if present else None
         return filled.having(size=stepped or details["size_words"])
+    without = replace(filled, details={key: value for key, value in details.items() if key != "size"})
     if details.get("size") in given(details).values():
-        return filled if not goods.same(details["size"], present) else replace(filled, missing="size")
+        if not goods.same(details["size"], present) or "replacement" in given(details):
+            return filled
+        is_faulty = details.get("reason") and details.get("fault_kind") not in ("fit", "dislike")
+        return without.having(replacement=SAME) if is_faulty else replace(filled, missing="size")
     asked = "size" in details or details.get("fault_kind") == "fit"
     has_wish = details.get("replacement", WANTED) not in (WANTED, DECLINED)
     has_size = bool(sizes) if bought else bool(present or goods.size_attributes(name) or "size" in details)
-    without = replace(filled, details={key: value for key, value in details.items() if key != "size"})
     if not has_size or (has_wish and details.get("size") != AS_BEFORE):
         return without
     if not asked and details.get("fault_kind") == "defect":

@@ -73,6 +73,7 @@ def run(view: View, commands: Sequence[c.Command]) -> Step:
         )
     for command in sorted(commands, key=lambda each: list(HANDLERS).index(type(each))):
         step = HANDLERS[type(command)](step, view, command)
+        view = replace(view) if step.remembered else view  # A copy reads the facts afresh.
     step = remembering.put_offer(_carry_on(step, view))
     if not step.says:
         step = step.say("held" if step.unsaved else "acknowledged")

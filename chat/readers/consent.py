@@ -10,6 +10,7 @@ from chat.understanding.wordlists import VERBS, cues
 from chat.view import View
 from language import options
 from language.data import fold
+from language.lexical import HAN
 from sessions_app.state import Proposal
 from shop import items
 
@@ -17,6 +18,7 @@ LONGEST_REPLY = 120
 # Any other mark, such as "?", "..." or a doubtful face, means that the answer is not plain.
 NEUTRAL_MARKS = re.compile(r"[\s,.!;~#。、\-–—😊🙂🙏😀😃😄😁☺🥰❤🙌🌹\ufe0f\U0001f3fb-\U0001f3ff]*")
 SENTENCE_END = re.compile(r"[.!。\n]")
+PAUSE = re.compile(rf"[,.!。] ?|(?<=[{HAN}]) +")
 # A yes to one of these changes nothing by itself, so it may close a longer message.
 HARMLESS = ("person", "resume", "request")
 DRAWN_OUT = re.compile(r"([a-z])\1{2,}|(?<=ye)(s)\2|\b(yes|ok)\3+")
@@ -27,24 +29,39 @@ def read(view: View) -> c.Command | None:
     return _read(fold(view.text), view)
 
 
-def opening(view: View) -> c.Confirm | None:
-    """A yes that stands as a sentence, as in "Yes. Also, where is my parcel?".
+def among_other_words(view: View) -> c.Confirm | None:
+    """A yes that opens a message, as in "Yes. Also, where is my parcel?", or a "confirm" that closes one.
 
     It counts only if the rest holds no reservation and, as `checks` makes sure, leaves the proposal alone.
     """
+    folded = fold(view.text).strip(" .!。")
+    end, pauses = _first_sentence_end(folded), [each.start() for each in PAUSE.finditer(folded, 1)]
+    cuts = [(folded[:end], folded[end:], False)]
+    cuts += [(folded[:at], folded[at:], True) for at in pauses[:1]]
+    cuts += [(folded[at:], folded[:at], True) for at in pauses[-1:] if cues.has("confirming", folded[at:])]
+    for yes, rest, in_one_breath in cuts:
+        objects = cues.has("reservation", rest) or cues["objection"].match(rest.lstrip(" .!。,\n"))
+        objects = objects or (in_one_breath and (cues.has("negation", rest) or cues.has("correcting", rest)))
+        if agrees(yes, view.state.intent) == "yes" and not objects and ".." not in folded:
+            return command if isinstance(command := _read(yes, view), c.Confirm) else None
+    return None
+
+
+def stands_as_a_sentence(view: View) -> bool:
+    """Whether a full stop or an "also" parts the yes that opens the message from the rest."""
     folded = fold(view.text)
-    ends = [each.start() for each in (SENTENCE_END.search(folded, 1), cues["further"].search(folded, 1)) if each]
-    first, rest = folded[: min(ends, default=0)], folded[min(ends, default=0) :]
-    objects = cues.has("reservation", rest) or cues["objection"].match(rest.lstrip(" .!。\n"))
-    outright = agrees(first, view.state.intent) == "yes" and not objects
-    command = _read(first, view) if outright and ".." not in folded else None
-    return command if isinstance(command, c.Confirm) else None
+    return agrees(folded[: _first_sentence_end(folded)], view.state.intent) == "yes"
+
+
+def _first_sentence_end(folded: str) -> int:
+    ends = (SENTENCE_END.search(folded, 1), cues["further"].search(folded, 1))
+    return min((each.start() for each in ends if each), default=0)
 
 
 def leaves_alone(command: c.Command, view: View) -> bool:
     """Whether the proposal is still what the customer wants, given this other command of theirs."""
     if not (isinstance(command, c.Start) and command.task in declared() and declared()[command.task].proposes):
-        return not isinstance(command, c.Amend | c.Drop | c.Resume | c.Deny | c.Handoff)
+        return not isinstance(command, c.Amend | c.Drop | c.Resume | c.Deny)
     proposal, named = view.state.proposal, command.target.orders
     if proposal is None or not named or proposal.order_id not in named:
         return bool(named)

@@ -80,6 +80,22 @@ def is_denied(passage: Passage, at: int) -> bool:
     return bool(DENIAL.search(passage.folded[:at]))
 
 
+def turns_down(folded: str, *, bare_no: bool = True) -> bool:
+    folded = folded if bare_no else re.sub(r"^\W*(no|不是?)\W", "", folded)
+    return any(has(cue, folded) for cue in ("allergy", "avoidance", "not", "condition"))
+
+
+def is_turned_down(passage: Passage, at: int) -> bool:
+    """Food and materials are named all the time. One is avoided only if its clause says so."""
+    return turns_down(passage.clause(at))
+
+
+def is_about_another(passage: Passage) -> bool:
+    """It speaks of "he" or "she", and of the writer only as "our"."""
+    words = {passage.folded[each.start : each.end] for each in passage.people if each.who == mentions.SELF}
+    return words <= {"our"} and any(each.who == mentions.PRONOUN for each in passage.people)
+
+
 def is_only_asked(passage: Passage, at: int) -> bool:
     """A question that names nobody, such as "is PayPal accepted?", says nothing of the one who asks it."""
     start, end = passage.around(at)

@@ -21,6 +21,7 @@ from memory.extraction.tagger import Tags, Value
 # By the tagger's certainty, a value is offered, kept unless it would replace another, or simply kept.
 OFFER, KEEP, SURE = 0.45, 0.65, 0.8
 SENSITIVE_WORDING, SENSITIVE_MEANING = 0.2, 0.36  # low, because doubt counts as health or belief
+LIST_SLACK = 18  # bytes
 
 PUNCTUATION = " ,.:;!?~-，。：；、！？～…\n"
 NUMERALS = "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
@@ -85,12 +86,24 @@ def _candidate(context: Context, value: Value) -> Candidate | None:
         return None
     if value.role != "ended" and name not in REFUSALS and scope.is_denied(passage, value.start):
         return None
+    if name == "avoids" and value.role != "ended" and not scope.is_turned_down(passage, value.start):
+        if not scope.turns_down(passage.sentence(value.start), bare_no=False):
+            return None
+        certainty = certainty if _is_listed(passage, value) else min(certainty, OFFER)
+    if (
+        name == "avoids"
+        and has("allergy", passage.clause(value.start))
+        and not has("asks", passage.clause(value.start))
+    ):
+        certainty = max(certainty, KEEP)  # To miss an allergy costs more than to ask about one.
     subject, inferred = _subject(context, value, attribute)
     fields = _wording(context, value, attribute, words)
     if not subject or not fields:
         return None
     clause = passage.clause(value.start)
     validity = _validity(clause, name, context.at)
+    if name == "away" and not validity:  # With no end, it is usually an excuse for something past.
+        return None
     hedged = scope.is_hedged(passage, value.start) or (name == "city" and has("planned", clause) and not validity)
     beside_the_point = subject == "order" or hedged or has("purchase", clause)
     protects = attribute.kind == "constraint" or attribute.statement or name == "skin_type"
@@ -112,6 +125,11 @@ def _candidate(context: Context, value: Value) -> Candidate | None:
         **fields,
         **validity,
     )
+
+
+def _is_listed(passage: Passage, value: Value) -> bool:
+    """As nickel is in "allergic to wool, nickel and latex": its clause holds little else."""
+    return len(passage.clause(value.start).encode()) - len(passage.text[value.start : value.end].encode()) < LIST_SLACK
 
 
 def _is_one_taste_of_many(name: str, clause: str) -> bool:
@@ -138,7 +156,7 @@ def _subject(context: Context, value: Value, attribute: Attribute) -> tuple[str 
         if others and (value.relative > 0.5 or (others[-1] is before[-1] and attribute.name != "name")):
             return others[-1].who if others[-1].is_relative else None, True
         return None if value.relative > 0.5 else "self", False
-    return "self", False
+    return None if scope.is_about_another(passage) else "self", False
 
 
 def _wording(context: Context, value: Value, attribute: Attribute, words: str) -> dict[str, Any] | None:

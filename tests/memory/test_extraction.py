@@ -225,3 +225,21 @@ def test_any_text_gives_candidates_that_can_be_stored(text, before, act):
         assert len(candidate.key) <= UserMemory._meta.get_field("key").max_length
         assert catalogue.split(candidate.key)[1] in catalogue.attributes()
         assert catalogue.attribute(candidate.attribute).statement or not has("condition", fold(candidate.value))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "No, the PEANUT biscuits",
+        "腰果那个",
+        "想给女儿买点核桃酥，有货吗",
+        "我前两天出差了",
+        "我们那只金毛，它对鸡肉过敏",
+    ],
+)
+def test_a_thing_that_is_only_named_is_not_the_writers_to_avoid(text):
+    assert not [key for key in stated(text) if key.startswith(("self.avoids", "daughter.avoids", "self.away"))]
+
+
+def test_an_allergy_of_an_unknown_he_is_not_the_writers():
+    assert "self.avoids.beef" not in stated("Our Bruno has a beef allergy, is there anything he can eat?")

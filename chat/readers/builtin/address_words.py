@@ -14,6 +14,7 @@ from language.data import fold
 from language.lexical import HAN
 
 NUMBER = "[A-Za-z0-9一二三四五六七八九十]{1,3}"
+SAME_START = 14  # characters
 CHINESE_UNITS = (f"{NUMBER}(?:号楼|栋|幢|座)", f"{NUMBER}单元", f"{NUMBER}(?:楼|层)", r"(?<!\d)\d{3,4}(?:室|房|户|$)")
 
 
@@ -29,9 +30,9 @@ def read(text: str, customer: Customer, so_far: str = "", present: str = "") -> 
     given = [
         _before_the_old_one(part) for part, mark in zip(parts, places, strict=True) if not _is_refused(folded, mark)
     ]
-    given = [part for part in given if lacking(part) == "nothing"][:1] + [
-        part for part in given if _is_unit(part)
-    ] or given
+    whole = [part for part in given if lacking(part) == "nothing"]
+    whole = [part for part in whole if fold(part)[:SAME_START] not in fold(present)] or whole  # Not where it goes now.
+    given = whole[:1] + [part for part in given if _is_unit(part)] or given
     if all(map(_is_unit, parts)):  # Masking takes a flat number for an address, which would hide a correction.
         rest, given = references.restore(customer, _outside(text, [m for m in marks if m not in places])), []
         was = was or _place_of(present)
@@ -164,7 +165,7 @@ def _corrected(place: str, said: str) -> str:
     wrong = cues.value("wrong_part", folded)
     at = re.search(rf"(?<![a-z\d]){re.escape(folded[wrong])}(?![a-z\d])", fold(place)) if wrong else None
     if wrong is None or at is None:
-        return place
+        return _with_another_number(place, folded)
     others = said[: wrong.start] + " " * len(said[wrong]) + said[wrong.stop :]
     if re.search(r"\d", folded[wrong]):
         right = [
@@ -176,6 +177,20 @@ def _corrected(place: str, said: str) -> str:
         right = re.findall(rf"(?:(?<!不)是)([{HAN}]{{{len(said[wrong])}}})|(\w+),? (?:not|instead)", others)
         right = ["".join(each) for each in right]
     return place[: at.start()] + right[0] + place[at.end() :] if right else place
+
+
+def _with_another_number(place: str, folded: str) -> str:
+    """ "Typo, it's 1202" replaces the one number of that length."""
+    new = re.findall(r"\d+", folded)
+    if len(new) != 1 or not cues.has("mistyped", folded) or _is_unit_word(folded):
+        return place
+    old = [each for each in re.finditer(r"\d+", place) if len(each[0]) == len(new[0])]
+    return place[: old[0].start()] + new[0] + place[old[0].end() :] if len(old) == 1 else place
+
+
+def _is_unit_word(folded: str) -> bool:
+    """Whether it names the part that its number is for."""
+    return any(not each[0].strip().isdigit() for each in cues["unit"].finditer(folded))
 
 
 def _with_scraps(place: str, said: str) -> str:
@@ -212,6 +227,8 @@ def _with_unit(place: str, unit: str) -> str:
 
 def _with_chinese_unit(place: str, unit: str) -> str:
     """Building, entrance, floor and room are each replaced or added."""
+    if name := re.search(rf"[ ,，]+[{_surnames()}][{HAN}]{{1,2}}收?$", place):
+        return _with_chinese_unit(place[: name.start()], unit) + name[0]
     tail = re.search(rf"(?:{'|'.join(CHINESE_UNITS)}|[ ,，-])*$", place)
     start = tail.start() if tail else len(place)
     found = [re.search(part, unit) or re.search(part, place[start:]) for part in CHINESE_UNITS]

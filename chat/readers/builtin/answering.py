@@ -1,5 +1,6 @@
 """A message as an answer to the open question, or a correction of the task in hand."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -57,6 +58,8 @@ def leaves(ask: Ask, task: Task, view: View, amendment: c.Amend | None, negated:
         return (plainly_asks or wants_a_person) and short and ask.chance >= CERTAIN and (ask.by_its_verb or is_question)
     if amendment is None or task.name in negated:
         return True
+    if ask.family == "track_order" and ask.chance >= BEYOND_DOUBT and not (asked or amendment.fields):
+        return True
     if amendment.fields.get(asked or "") and ask.family == "track_order":
         return is_question
     return ask.by_its_verb or (plainly_asks and ask.chance >= (BEYOND_DOUBT if amendment.fields else CERTAIN))
@@ -105,6 +108,9 @@ def _target(task: Task, clauses: Sequence[Clause], parsed: Parsed, view: View, *
         return Target({k: v for each in (target, *further) for k, v in each.orders.items()}, target.scope, every=True)
     if order is None and state.candidate_items and not parsed.has("whole"):
         return replace(target, scope="")  # They have named the items, and now only say which order.
+    picks_by_item = re.search(r"(\bone|那个)\W*$", parsed.whole.folded) and not parsed.has("only")
+    if order is None and state.details.get("scope") == "all" and picks_by_item and target.orders:
+        return replace(target, orders=dict.fromkeys(target.orders, ()), scope="all")
     if order is None:
         return (
             replace(target, scope="all")

@@ -53,7 +53,9 @@ class Ask:
 
     @property
     def by_its_verb(self) -> bool:
-        return any(self.family in clause.verbs for clause in self.own)
+        """An address speaks for a change of address as plainly as a verb would."""
+        gives_address = self.family == "change_address" and any("[address" in each.folded for each in self.own)
+        return gives_address or any(self.family in clause.verbs for clause in self.own)
 
 
 def find(parsed: Parsed, view: View) -> list[Ask]:
@@ -218,8 +220,12 @@ def _is_supposed(clause: Clause, parsed: Parsed) -> bool:
 
 def _is_part_of_the_whole(ask: Ask, parsed: Parsed) -> bool:
     """Alone, "need to fix it" asks for a repair. After "the address is wrong", it does not."""
-    clause = ask.own[0]
+    clause, whole = ask.own[0], parsed.whole.guess
+    if whole.chances.get(ask.family, 0) >= PLAUSIBLE / 5 or clause.further:
+        return False
+    own_chance = clause.guess.chances.get(ask.family, 0)
+    if whole.family == "memory" and whole.chance >= CERTAIN and not (ask.by_its_verb or clause.has("asking")):
+        return ask.family in REMEDIES or (whole.label == "memory.ask" and ask.family == "product")
     names_nothing = clause.has("pronoun") and not any(map(clause.holds, parsed.items))
-    unlikely = parsed.whole.guess.chances.get(ask.family, 0) < PLAUSIBLE / 5
-    weak = not ask.by_its_verb or clause.guess.chances.get(ask.family, 0) < SURE
-    return ask.family in REMEDIES and names_nothing and unlikely and weak and not clause.further
+    outweighed = whole.chance >= CERTAIN and own_chance < CERTAIN and whole.family not in (*REMEDIES, "report")
+    return ask.family in REMEDIES and (outweighed or (names_nothing and (not ask.by_its_verb or own_chance < SURE)))

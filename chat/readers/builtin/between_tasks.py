@@ -4,12 +4,13 @@ from chat import commands as c
 from chat.readers.builtin import order_words, remarks, starting
 from chat.readers.builtin.asking import Ask, families
 from chat.readers.builtin.parsing import Parsed
+from chat.understanding.guessing import CERTAIN
 from chat.view import View
 
 
 def read(asks: list[Ask], parsed: Parsed, view: View) -> list[c.Command]:
     state, negated = view.state, parsed.whole.negated
-    if "answer.resume" in remarks.labels(parsed):
+    if "answer.resume" in remarks.labels(parsed) and (state.requests or all(each.chance < CERTAIN for each in asks)):
         wanted = next((each.family for each in asks if each.family in state.intents), None)
         if wanted or not any(each.by_its_verb for each in asks) or not (state.requests or parsed.items):
             return [c.Resume(wanted)]

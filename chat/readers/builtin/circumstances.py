@@ -15,6 +15,7 @@ from language.data import fold
 from shop.models import Ticket
 
 ABOUT_A_PURCHASE = ("exchange", "missing_item", "refund", "cancel_order", "repair", "request")
+LONGEST_REFUSAL = 32  # bytes; a longer one says how, and not whether
 Rule = Callable[[list[Ask], Parsed, View], bool]
 
 
@@ -34,16 +35,14 @@ def apply(asks: list[Ask], parsed: Parsed, view: View) -> list[Ask]:
 
 def _is_taken_back(ask: Ask, parsed: Parsed) -> bool:
     """As in "she told me to return the tent, but I won't", or "about that return: I'll keep the book after all"."""
-    later = [each for each in parsed.clauses if each.start > ask.own[-1].start]
-    if ask.family not in REMEDIES or parsed.has("the_rest") or any(each.has("asking") for each in ask.own):
+    if ask.family not in REMEDIES or parsed.has("the_rest") or parsed.has("only"):
         return False
-    names_its_own = any(clause.holds(each) for clause in ask.own for each in parsed.items)
-    refusing = [each for each in later if each.guess.label in remarks.DECLINING and remarks.surely_gives_up(each)]
-    if names_its_own:
-        return any(
-            ask.family in c.negated and not (c.has("whole") or any(map(c.holds, parsed.items))) for c in refusing
-        )
-    return bool(refusing) and parsed.whole.guess.label in remarks.DECLINING
+    later = [each for each in parsed.clauses if each.start > ask.own[0].start]
+    refusals = [each for each in later if ask.family in each.negated and each is not ask.own[0]]
+    if any(not (each.has("whole") or each.verbs or any(map(each.holds, parsed.items))) for each in refusals):
+        return len(refusals[-1].text.encode()) < LONGEST_REFUSAL and not any(c.verbs for c in later)
+    names_nothing = not (ask.own[0].has("asking") or any(map(ask.own[0].holds, parsed.items)))
+    return names_nothing and parsed.whole.guess.label in remarks.DECLINING and any(map(remarks.surely_gives_up, later))
 
 
 def _chases_a_promise(asks: list[Ask], parsed: Parsed, view: View) -> bool:

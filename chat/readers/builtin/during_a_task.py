@@ -4,14 +4,15 @@ from chat import commands as c
 from chat.readers import consent
 from chat.readers.builtin import answering, remarks, starting
 from chat.readers.builtin.asking import Ask, families
-from chat.readers.builtin.parsing import EDGES, Parsed
+from chat.readers.builtin.parsing import EDGES, Clause, Parsed
 from chat.tasks import Task, declared
-from chat.understanding.guessing import SURE
+from chat.understanding.guessing import CERTAIN, SURE
 from chat.understanding.wordlists import cues
 from chat.view import View
 
 # Fields that say more about a request, and do not change what it asks for.
 BACKGROUND = {"reason", "fault_kind", "wish", "complaint", "wearer"}
+HARMLESS = ("smalltalk.thanks", "smalltalk.goodbye", "delivery", "complaint", "complaint.grievance", "policy")
 
 
 def read(asks: list[Ask], parsed: Parsed, view: View) -> list[c.Command]:
@@ -30,7 +31,9 @@ def read(asks: list[Ask], parsed: Parsed, view: View) -> list[c.Command]:
         if each.family != "memory" and answering.leaves(each, task, view, amendment, parsed.whole.negated)
     ]
     if families(leaving) == {"withdraw"} and not (view.open_tickets and parsed.items):
-        return [c.Drop()]
+        filed = any(each.order and each.order.number == view.state.order_id for each in view.open_tickets)
+        means_that = filed and leaving[0].chance >= answering.BEYOND_DOUBT and not parsed.is_short
+        return [c.Drop(quietly=True), *starting.commands_for(leaving[0], parsed, view)] if means_that else [c.Drop()]
     leaving = _really_leaving(leaving, parsed, view)
     if leaving:
         rest = [clause for clause in parsed.clauses if not any(clause in each.clauses for each in leaving)]
@@ -42,19 +45,34 @@ def read(asks: list[Ask], parsed: Parsed, view: View) -> list[c.Command]:
             return [c.Drop(task.name, quietly=bool(commands)), *commands]
         if view.state.proposal and not commands and cues["no"].fullmatch(parsed.clauses[0].folded.strip(EDGES)):
             return [c.Remark("hesitate")]  # Whatever follows it, a no must not pass for a reason.
+    if amendment and task.change == "exchange" and parsed.has("as_well") and _names_other_items(amendment, view):
+        return [c.Start(task.name, amendment.target, amendment.fields, amendment.words), *commands]
     if amendment or commands:
         return [*filter(None, [amendment]), *commands]
     return [c.Resume(task.name)] if "answer.resume" in remarks.labels(parsed) or task.name in families(asks) else []
 
 
 def _after_a_yes(asks: list[Ask], amendment: c.Amend | None, parsed: Parsed, view: View) -> list[c.Command] | None:
-    """The consent that opens the message, and whatever else it asks for. None if the rest touches the proposal."""
-    if (yes := consent.opening(view)) is None or parsed.whole.negated:
+    """The consent in the message, and whatever else it asks for. None if the rest may touch the proposal."""
+    if (yes := consent.among_other_words(view)) is None or parsed.whole.negated:
         return None
-    further = [each for each in asks if each.own[0] is not parsed.clauses[0] and each.family != "memory"]
+    rest = [each for each in parsed.clauses if not consent.agrees(each.folded, view.state.intent)]
+    further = [each for each in asks if each.own[0] in rest and each.family != "memory"]
+    if not consent.stands_as_a_sentence(view):
+        if not all(_is_harmless(each, parsed) for each in rest):
+            return None
+        further = [Ask("policy", "policy", (each,), 1) for each in rest if each.guess.family == "policy"]
     commands = [command for ask in further for command in starting.commands_for(ask, parsed, view)]
     corrects = amendment and _changes_the_request(amendment, view) and not any(each.own[0].further for each in further)
     return None if corrects or not all(consent.leaves_alone(each, view) for each in commands) else [yes, *commands]
+
+
+def _is_harmless(clause: Clause, parsed: Parsed) -> bool:
+    """Thanks, impatience, a question about the shop, or an exclamation before "confirm"."""
+    exclaims = clause is not parsed.clauses[-1] and len(clause.text.encode()) <= remarks.LONGEST_LEAD_IN + 1
+    exclaims = exclaims and clause.guess.label not in (*remarks.GIVING_UP, "answer.hesitate", "answer.later")
+    says_nothing_of_it = clause.guess.label in HARMLESS and clause.guess.chance >= CERTAIN
+    return (exclaims or says_nothing_of_it) and not any(map(clause.holds, parsed.items))
 
 
 def _aside(asks: list[Ask], parsed: Parsed) -> c.Remark | None:
@@ -72,9 +90,12 @@ def _really_leaving(leaving: list[Ask], parsed: Parsed, view: View) -> list[Ask]
 
 
 def _changes_the_request(amendment: c.Amend, view: View) -> bool:
+    return _names_other_items(amendment, view) or bool(amendment.fields.keys() - BACKGROUND)
+
+
+def _names_other_items(amendment: c.Amend, view: View) -> bool:
     state, named = view.state, amendment.target.orders
-    other_items = bool(named) and named not in ({state.order_id: state.items}, {state.order_id: ()})
-    return other_items or bool(amendment.fields.keys() - BACKGROUND)
+    return bool(named) and named not in ({state.order_id: state.items}, {state.order_id: ()})
 
 
 def _gives_up(task: Task, asks: list[Ask], parsed: Parsed, view: View) -> bool:

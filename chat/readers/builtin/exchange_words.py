@@ -45,7 +45,7 @@ def read(parsed: Parsed, spans: Sequence[Span], item: Item | None, view: View, *
     present = bought.options if bought else (item or {}).get("options") or {}
     on_offer = goods.options_of(list(bought.product.variants.all())) if bought else {}
     corrects = bool(asked and view.state.details.get("replacement"))
-    fields = _another_product(parsed, folded, bought.product_id if bought else None) or _values(
+    fields = _another_product(parsed, folded, bought.product_id if bought else None, asked) or _values(
         parsed, folded, list(_values_in(parsed, folded, on_offer, present)), asked, corrects=corrects
     )
     if "size" not in fields and "product" not in fields:
@@ -75,6 +75,9 @@ def _values(parsed: Parsed, folded: str, found: list[Value], asked: str | None, 
     wanted = _asked_for(folded, new) or [
         each for each in new if (each.is_sold or asked) and each.label not in turned_down
     ]
+    if not wanted:  # The size that they have: the engine takes it for "the same again" if the item is faulty.
+        own = [each for each in values if each.is_owned and each.is_size and each not in refused]
+        wanted = _asked_for(folded, own) or (own if asked == "size" else [])
     latest = {each.option or (each.is_sold and each.label): each.label for each in wanted if not each.is_size}
     fields = {
         "size": next((each.label for each in reversed(wanted) if each.is_size), ""),
@@ -172,12 +175,14 @@ def _size_by_description(parsed: Parsed, folded: str, asked: str | None, *, has_
             vague = re.fullmatch(r"\w+er (size|one)|.*点.*", match[0]) and asked != "size"
             words = parsed.whole.text[match.start() : match.end()]
             return {"size": WANTED} if vague else {"size_step": str(steps), "size_words": words}
+    if cues.has("same_size", folded) and not has_wish:
+        return {"replacement": SAME}
     return {"size": WANTED} if cues.has("size_words", folded) and not has_wish else {}
 
 
-def _another_product(parsed: Parsed, folded: str, own: int | None) -> dict[str, str]:
+def _another_product(parsed: Parsed, folded: str, own: int | None, asked: str | None) -> dict[str, str]:
     for mention in parsed.products:
-        is_wanted = folded[mention.start] != " " and is_asked_for(parsed, mention.start)
+        is_wanted = folded[mention.start] != " " and (asked == "replacement" or is_asked_for(parsed, mention.start))
         if is_wanted and own is not None and own not in mention.keys and len(mention.keys) == 1 and not mention.weak:
             [product] = search.load(mention.keys)
             offered = {value for variant in product.variants.all() for value in variant.options.values()}

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from chat.commands import AS_BEFORE, DECLINED, WANTED, FaultKind
 from chat.readers import consent
@@ -144,6 +144,8 @@ def _address(said: Said) -> dict[str, str]:
 
 def _title(said: Said) -> dict[str, str]:
     title, folded = said.value("title"), said.parsed.whole.folded
+    if cues.has("no_title", fold(title or said.text)) and not cues.has("organisation", fold(title or said.text)):
+        title, said = None, replace(said, asked=None)  # "I'll have to ask the accounts people"
     if personal := cues["personal"].search(folded):
         return {"title": said.parsed.whole.text[personal.start() : personal.end()], "tax_number": DECLINED}
     refers_back = not title or cues.has("same_details", fold(title)) or title.lower().startswith("and ")

@@ -29,6 +29,13 @@ def select(parsed: Parsed, own: Sequence[Clause], others: Sequence[Clause], task
     named = [each for each in parsed.items if any(clause.holds(each) for clause in (*own, *others))]
     kept = [each for each in named if _is_kept(parsed, each, own, task)]
     kept += [each for each in named if each not in kept and any(_listed_with(parsed, each, other) for other in kept)]
+    if any(clause.has("the_rest") and clause.verbs and not any(map(clause.holds, named)) for clause in own):
+        kept = named  # "Only the hat fits. Refund the rest."
+    if task == "missing_item" and (absent := [each for each in parsed.items if _is_absent(parsed, each)]):
+        absent += [
+            each for each in named if each not in absent and any(_listed_with(parsed, each, one) for one in absent)
+        ]
+        return Selection(tuple(sorted(absent, key=lambda each: each.start)), tuple(k for k in kept if k not in absent))
     left = [each for each in named if each not in kept]
     asking = _with_their_lists(parsed, own, others)
     asked = [each for each in left if any(clause.holds(each) for clause in asking)]
@@ -126,6 +133,12 @@ def _is_kept(parsed: Parsed, mention: Named, own: Sequence[Clause], task: str) -
         return False
     keeping = [each for each in spoken_of[: 1 + (clause.guess.family != "answer")] if _keeps(each)]
     return any(each is clause or not _counts(each) for each in keeping)  # "Of the mugs, I'm keeping two" is a count.
+
+
+def _is_absent(parsed: Parsed, mention: Named) -> bool:
+    clause = next(each for each in parsed.clauses if each.holds(mention))
+    before = parsed.whole.folded[clause.start : mention.start].replace("有没有", "")
+    return _ends_with("absent_before", before)
 
 
 def _subjects(parsed: Parsed, named: list[Named]) -> list[Named]:

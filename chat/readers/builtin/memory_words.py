@@ -10,7 +10,7 @@ from chat.readers.builtin import exchange_words, mentions, remarks
 from chat.readers.builtin.asking import Ask
 from chat.readers.builtin.parsing import Parsed
 from chat.tasks import declared
-from chat.understanding.guessing import CERTAIN
+from chat.understanding.guessing import CERTAIN, SURE
 from chat.understanding.wordlists import cues
 from chat.view import View
 from language import options
@@ -53,11 +53,11 @@ def other_asks(asks: list[Ask], memory: list[c.Command]) -> list[Ask]:
     return [each for each in certain if each.by_its_verb or len(asks) > 1]
 
 
-def apart_from(main: list[c.Command], memory: list[c.Command], parsed: Parsed) -> list[c.Command]:
+def apart_from(main: list[c.Command], memory: list[c.Command], parsed: Parsed, view: View) -> list[c.Command]:
     """Sets aside the statements that are only part of a request, such as the size that it asks for."""
 
     def sorted_out(note: c.Remember) -> c.Remember:
-        passing = tuple(each for each in note.statements if any(_belongs_to(one, each, parsed) for one in main))
+        passing = tuple(each for each in note.statements if any(_belongs_to(one, each, parsed, view) for one in main))
         return replace(note, statements=tuple(s for s in note.statements if s not in passing), passing=passing)
 
     return [sorted_out(each) if isinstance(each, c.Remember) else each for each in memory]
@@ -65,7 +65,8 @@ def apart_from(main: list[c.Command], memory: list[c.Command], parsed: Parsed) -
 
 def _denied(parsed: Parsed, stated: tuple[Candidate, ...], view: View) -> list[Fact]:
     """Of the memories just noted or used, those that it says are wrong without giving another value."""
-    denials, not_me = [each.folded for each in parsed.clauses if each.has("denial")], parsed.has("not_me")
+    telling = [each for each in parsed.clauses if not (each.has("question") or each.guess.family == "product")]
+    denials, not_me = [each.folded for each in telling if each.has("denial")], parsed.has("not_me")
     last = view.history[-1].extras if view.history else {}
     just_said = (last.get("memory_ids") or view.state.noted[-1:]) if not_me and last.get("remembered") else ()
     recent = {*view.state.noted, *just_said} if not_me or any(len(each) < LONGEST_DENIAL for each in denials) else set()
@@ -95,7 +96,7 @@ def _whose(question: Question, parsed: Parsed, view: View) -> Question:
     return replace(question, subject=known.pop() if who == goods.SOMEONE and len(known) == 1 else who)
 
 
-def _belongs_to(command: c.Command, statement: Candidate, parsed: Parsed) -> bool:
+def _belongs_to(command: c.Command, statement: Candidate, parsed: Parsed, view: View) -> bool:
     fields = command.fields if isinstance(command, c.Start | c.Amend) else {}
     if statement.subject == "order":
         return "wish" in fields  # The ticket holds it.
@@ -104,11 +105,14 @@ def _belongs_to(command: c.Command, statement: Candidate, parsed: Parsed) -> boo
     if statement.attribute.endswith("_size"):
         asked_for = [fields.get("size", ""), *(command.options if isinstance(command, c.AskProduct) else ())]
         return any(options.same(each, statement.value) for each in asked_for if each) and not parsed.has("wears")
-    complains = isinstance(command, c.Report) or (isinstance(command, c.Start) and declared()[command.task].by_item)
+    task = command.task if isinstance(command, c.Start) else view.state.intent if isinstance(command, c.Amend) else None
+    complains = isinstance(command, c.Report) or (task is not None and declared()[task].by_item)
     if statement.attribute not in TASTES or not complains or parsed.has("lasting"):
         return False
     said = fold(statement.value)
-    named = {at: (parsed.whole.folded[each.start : each.end], ()) for at, each in enumerate(parsed.items)}
+    named = {
+        at: (parsed.whole.folded[each.start : each.end], ()) for at, each in enumerate(parsed.items) if not each.weak
+    }
     return bool(mentions.find(said, named)) or cues.has("pronoun", said)
 
 
@@ -117,6 +121,8 @@ def _may_ask_memory(asks: list[Ask], parsed: Parsed) -> bool:
     if any(each in ("product", "report") or (each in declared() and declared()[each].proposes) for each in sure):
         return False
     guess = parsed.whole.guess
+    if guess.label == "answer.unknown" and guess.chance >= SURE:
+        return False
     is_something_else = guess.chance >= CERTAIN and (
         guess.family not in ("answer", "other") or guess.label in remarks.REMARKS
     )

@@ -215,5 +215,8 @@ def _stands(weak: Mention[Key], mentions: list[Mention[Key]], text: Words) -> bo
     ):
         return False
     others = [each for each in mentions if not each.weak]
+    in_its_own_right = re.match(r" (is|are|was|were|in|for)\b", text.text[weak.end :])
+    if in_its_own_right and all(set(weak.keys).isdisjoint(each.keys) for each in others) and len(weak.keys) == 1:
+        return True
     gaps = (text.text[min(each.end, weak.end) : max(each.start, weak.start)] for each in others)
     return not others or any(re.fullmatch(r"\W*(and|n|&|和|跟|、|还有)( the| my)?\W*", gap) for gap in gaps)

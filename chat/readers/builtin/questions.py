@@ -62,7 +62,8 @@ def _article(hits: list[articles.Hit]) -> c.Article | None:
 def about_products(parsed: Parsed, clauses: Sequence[Clause], label: str, view: View) -> c.Command:
     """From the catalogue if it holds what is meant, and otherwise from the articles."""
     text, folded = parsed.whole.text, parsed.whole.folded
-    named = [key for each in parsed.products for key in each.keys]
+    telling = [each for each in parsed.products if each.end - each.start > 1] or parsed.products
+    named = [key for each in telling for key in each.keys]
     is_a_kind = any(len(each.keys) > 1 for each in parsed.products)
     wearer = exchange_words.wearer(_outside_names(text, parsed), view).get("wearer", "self")
     if label == "product.recommend" and (is_a_kind or not named or not (parsed.has("stock") or parsed.has("price"))):
@@ -99,7 +100,10 @@ def _question_on(
 ) -> c.Command:
     about: list[c.Aspect] = [name for name in ASPECTS if parsed.has(name)]
     asked = set(lexical.terms(_outside_names(parsed.whole.folded, parsed))) if set(about) <= {"details"} else set()
-    lines = goods.entry(search.load(found)[0]) if asked and len(found) == 1 and label != "product.stock" else []
+    for_stock = label == "product.stock" and (
+        bool(parsed.products) or bool(_options(parsed.whole.folded, found, parsed))
+    )
+    lines = goods.entry(search.load(found)[0]) if asked and len(found) == 1 and not for_stock else []
     details = tuple(line for line in lines if any(len(term) > 1 for term in asked.intersection(lexical.terms(line))))
     about = ["details"] if details else about or [ASPECT_OF.get(label, "details")]
     if about == ["details"] and not details and (policy := about_the_shop(parsed.words(clauses), view)).article:

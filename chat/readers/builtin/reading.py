@@ -46,9 +46,9 @@ def read(view: View) -> Reading:
     proof = _proof(parsed, view)
     if not (main or memory or photo or (proof and state.in_hand)):
         main = unclear.read(asks, parsed, view)
-    elif not main and parsed.products and all(isinstance(each, c.Remember) for each in memory) and memory:
-        main = unclear.about_a_product(parsed, view)
-    commands = [*photo, *_mood(parsed, asks), *proof, *memory_words.apart_from(main, memory, parsed), *main]
+    elif not main and memory and all(isinstance(each, c.Remember) for each in memory):
+        main = unclear.beside_a_statement(parsed, view)
+    commands = [*photo, *_mood(parsed, asks), *proof, *memory_words.apart_from(main, memory, parsed, view), *main]
     return Reading(tuple(commands), _understood(commands, asks, parsed, view))
 
 

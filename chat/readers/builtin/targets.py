@@ -84,15 +84,16 @@ def _by_item(view: View, chosen: Selection, clauses: Sequence[Clause], folded: s
 def _lines(order: Order, chosen: Selection, clauses: Sequence[Clause]) -> tuple[Line, ...]:
     """Nothing where the words fit several of its items and do not say that all are meant."""
     lines = {}
+    kept = {index for each in chosen.kept for number, index in each.keys if number == order.number}
     for mention in chosen.wanted:
         indexes = [index for number, index in mention.keys if number == order.number]
+        indexes = [index for index in indexes if index not in kept] or indexes
         clause = next(each for each in clauses if each.holds(mention))
         if len(indexes) > 1 and not clause.has("every"):
             return ()
         alone = len({each.keys for each in chosen.wanted}) == 1
         for index in indexes:
             lines[index] = item_words.quantity(clauses if alone else [clause], mention, order.items[index]["quantity"])
-    kept = {index for each in chosen.kept for number, index in each.keys if number == order.number}
     if kept and not chosen.wanted:
         return tuple(line for line in items.everything(order) if line.index not in kept)
     return tuple(Line(index, quantity) for index, quantity in sorted(lines.items()) if quantity)
@@ -141,7 +142,8 @@ def _part_of_focus(view: View, order: Order, parsed: Parsed) -> tuple[Line, ...]
     if len(lines) != 1 or (bought := order.items[lines[0].index]["quantity"]) == 1:
         return ()
     count = item_words.quantity(parsed.clauses, None, bought)
-    return (Line(lines[0].index, count),) if count < bought else ()
+    all_of_them = bool(view.state.items) and item_words.quantity(parsed.clauses, None, bought + 1) == bought
+    return (Line(lines[0].index, count),) if count < bought or all_of_them else ()
 
 
 def _refused_numbers(folded: str, view: View) -> list[Order]:

@@ -16,7 +16,8 @@ LONGEST_SCRAP = 40  # bytes
 
 def read(asks: list[Ask], parsed: Parsed, view: View) -> list[c.Command]:
     state, whole = view.state, parsed.whole
-    if not state.in_hand and remarks.gives_up(parsed, view):
+    keeps_one_of_several = len({each.keys for each in parsed.items}) > 1 and not (whole.negated or view.open_tickets)
+    if not state.in_hand and remarks.gives_up(parsed, view) and not keeps_one_of_several:
         named = any(starting.is_about(each, parsed) for each in view.open_tickets)
         filed = (
             named if parsed.items else state.current_step == "ticket_created" or (whole.negated and view.open_tickets)
@@ -28,7 +29,8 @@ def read(asks: list[Ask], parsed: Parsed, view: View) -> list[c.Command]:
         return [aside]
     if _statuses(parsed, view) == {"delivered"} and field_words.may_tell_a_fault(whole):
         return _taken_for("report", parsed, view)
-    if state.question == "choice" and not state.misunderstandings and whole.guess.family != "other":
+    chooses_a_remedy = state.question == "choice" and "refund" in state.options
+    if chooses_a_remedy and not (state.misunderstandings or implied) and whole.guess.family != "other":
         return [c.Report(c.Target(), whole.text)]
     if implied:
         return starting.start(implied.name, Ask.of_all(implied.name, parsed), parsed, view)
@@ -43,9 +45,14 @@ def read(asks: list[Ask], parsed: Parsed, view: View) -> list[c.Command]:
     return [c.Remark("why")] if objects else guessed
 
 
-def about_a_product(parsed: Parsed, view: View) -> list[c.Command]:
-    """Beside a statement, as in "I'm a 38, which size of the slippers?"."""
-    return _taken_for("product", parsed, view) if asking.likeliest(parsed)[:1] == ["product"] else []
+def beside_a_statement(parsed: Parsed, view: View) -> list[c.Command]:
+    """As in "I'm a 38, which size of the slippers?" and "I'm a 40, can you fix my order?"."""
+    if parsed.products and asking.likeliest(parsed)[:1] == ["product"]:
+        return _taken_for("product", parsed, view)
+    if view.state.current_step == "refused" and "answer.why" in remarks.labels(parsed):
+        return [c.Remark("why")]
+    asks_about_an_item = parsed.items and parsed.has("question") and not view.state.in_hand
+    return [each for each in _best_guess(parsed, view) if isinstance(each, c.Clarify)] if asks_about_an_item else []
 
 
 def _best_guess(parsed: Parsed, view: View) -> list[c.Command]:

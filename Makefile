@@ -19,7 +19,7 @@ test: .venv/.development
 	$(BIN)/python -m pytest $(PARALLEL) $(ARGS)
 
 test-services: .venv/.development
-	$(BIN)/python -m config.services pytest -m "not front_end" $(PARALLEL) $(ARGS)
+	$(BIN)/python -m config.services pytest $(PARALLEL) $(ARGS)
 
 lint: .venv/.development
 	$(BIN)/ruff check .

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
 from celery.beat import Service
@@ -33,9 +34,11 @@ def load_models() -> None:
     """Fetches and converts what is missing, and loads it, so that the first customer does not wait."""
     embeddings.prepare()
     tokens.prepare()
-    guessing.warm_up()
-    extraction.warm_up()
-    promises.warm_up()
+    with ThreadPoolExecutor(1) as aside:  # Training the tagger leaves a core idle for much of its time.
+        tagger = aside.submit(extraction.warm_up)
+        guessing.warm_up()
+        promises.warm_up()
+        tagger.result()
 
 
 def rehearse() -> None:

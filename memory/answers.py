@@ -24,6 +24,12 @@ SAME_PERSON = {
     "partner": {"wife", "husband"},
     "wife": {"partner"},
     "husband": {"partner"},
+    "grandchild": {"grandson", "granddaughter"},
+    # Memories stored by 0.1.0 have one subject for each of these groups.
+    **{each: {"grandchild"} for each in ("grandson", "granddaughter")},
+    **{each: {"relative"} for each in ("niece", "nephew", "aunt", "uncle", "cousin")},
+    **{f"{each}_in_law": {"in_law"} for each in ("mother", "father")},
+    **{f"maternal_{each}": {each} for each in ("grandmother", "grandfather")},
 }
 STAND_INS = {
     "avoids": {"never", "diet", "dislikes", "only"},

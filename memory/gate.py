@@ -26,7 +26,7 @@ def screened(candidate: Candidate) -> Candidate | None:
     if candidate.withdraws:
         return candidate
     if not (attribute.statement or attribute.name in FREE_TEXT):  # A condition may be mistaken for what it rules out.
-        return None if candidate.sensitive and extraction.is_sensitive(candidate.value) else candidate
+        return None if candidate.sensitive and extraction.is_sensitive(candidate.value, noun=True) else candidate
     if attribute.kind != "constraint" or not candidate.topic:
         return None if extraction.is_sensitive(candidate.value) else candidate
     if not extraction.is_sensitive(candidate.value):

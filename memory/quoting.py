@@ -12,6 +12,7 @@ from memory.recall.search import recall
 from sessions_app.models import Message
 
 MOST_QUOTES = 3
+LONGEST_ASIDE = 40  # bytes; a longer message tells something, even if it asks for nothing
 LOOK_BACK = 50
 
 
@@ -67,7 +68,9 @@ def _telling(customer: Customer, messages: list[Message]) -> list[Message]:
         for each in messages
         if each.pk not in excluded.hidden
         and each.pk not in excluded.outdated
-        and not {"smalltalk", "answer"}.issuperset(each.understood or ["other"])
+        and (
+            len(each.text.encode()) > LONGEST_ASIDE or not {"smalltalk", "answer"} >= {*(each.understood or ["other"])}
+        )
         and not extraction.read(each.text, each.sent_at).question
     )
     return list(islice(telling, MOST_QUOTES))

@@ -22,15 +22,26 @@ from tests.scripted_llm import endpoint  # noqa: F401
 
 # Tests about one stack bring their own server, so each is collected by that stack's run alone.
 collect_ignore_glob = ["*_embedded.py" if os.environ.get("THROWAWAY_DATABASE_URL") else "*_on_services.py"]
+STACK_FIXTURES = {"db", "transactional_db", "live_server", "server", "start_server"}
 SLOW_FIXTURES = {"start_server", "browser", "site", "embedded", "idle"}
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 hypothesis_settings.load_profile("seeded")
 
 
+def uses_a_stack(item):
+    return (
+        bool(STACK_FIXTURES & set(item.fixturenames))
+        or item.get_closest_marker("django_db")
+        or "_on_services" in item.path.name
+    )
+
+
 def pytest_collection_modifyitems(items):
-    """Slow files go first, so that parallel workers finish together."""
-    if not os.environ.get("THROWAWAY_DATABASE_URL"):
+    """Each run takes the tests that bear on its stack. Slow files go first, so that workers finish together."""
+    if os.environ.get("THROWAWAY_DATABASE_URL"):
+        items[:] = [item for item in items if uses_a_stack(item) and not item.get_closest_marker("either_stack")]
+    else:
         items[:] = [item for item in items if not item.get_closest_marker("postgresql")]
     slow = {item.path for item in items if SLOW_FIXTURES & set(item.fixturenames)}
     items.sort(key=lambda item: item.path not in slow)

@@ -57,9 +57,9 @@ def asked(passage: Passage, tags: Tags, *, expected: bool) -> Question | None:
 def to_forget(passage: Passage, tags: Tags, *, expected: bool) -> Target | None:
     """Neither the tagger nor the classifier deletes anything alone: the message also needs a word of removal."""
     clauses = _doing(tags, FORGETTING, POSSIBLE if expected else LIKELY)
-    if expected and not tags.values and _by_noun(passage.folded):  # What is named may stand in another clause.
-        spoken_of = [each for each in tags.clauses if _by_noun(passage.folded[each.start : each.end])]
-        clauses = spoken_of if len(spoken_of) == 1 and not _by_noun(_text_of(passage, clauses)) else clauses
+    if expected and not tags.values and by_noun(passage.folded):  # What is named may stand in another clause.
+        spoken_of = [each for each in tags.clauses if by_noun(passage.folded[each.start : each.end])]
+        clauses = spoken_of if len(spoken_of) == 1 and not by_noun(_text_of(passage, clauses)) else clauses
     if (
         not clauses
         or not has("removal", CUES["reminder"].sub(" ", passage.folded))
@@ -89,7 +89,7 @@ def _about(passage: Passage, clauses: list[Clause]) -> Question:
     longest = max(clauses, key=lambda each: each.end - each.start)
     name, likelihood = next(iter(longest.attributes.items()))
     tagged = SIZES if name == notation.ANY_SIZE else (name,) if name in catalogue.attributes() else ()
-    attributes = _own_attributes(text) or (tagged if likelihood > 0.5 else ()) or _by_noun(text)
+    attributes = _own_attributes(text) or (tagged if likelihood > 0.5 else ()) or by_noun(text)
     named = mentions.find(text)
     others = [each for each in named or passage.people if each.who not in (mentions.SELF, mentions.PRONOUN)]
     if not others and any(each.who == mentions.PRONOUN for each in named):
@@ -112,7 +112,7 @@ def _text_of(passage: Passage, clauses: list[Clause]) -> str:
     return passage.folded[clauses[0].start : clauses[-1].end] if clauses else ""
 
 
-def _by_noun(folded: str) -> tuple[str, ...]:
+def by_noun(folded: str) -> tuple[str, ...]:
     """The attribute whose label it uses, as in "my shoe size"."""
     labels = (
         (each.label(language).lower(), name) for name, each in catalogue.attributes().items() for language in LANGUAGES

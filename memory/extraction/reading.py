@@ -37,7 +37,11 @@ def read(text: str, at: datetime, *, earlier: Sequence[str] = (), act: str | Non
     if tags.skimmed and act in ("ask", "forget"):
         tags = replace(tagger.tag(text, closely=True), values=())
     context = Context(passage, tags, at, earlier)
-    if tags.likelihood("switch_off") >= 0.4 and has("removal", passage.folded):
+    if (
+        tags.likelihood("switch_off") >= 0.4
+        and has("removal", passage.folded)
+        and not questions.by_noun(passage.folded)
+    ):
         return Reading(switch_off=True)
     if is_private(text) or tags.likelihood("private") >= LIKELY:
         return Reading(private=True, forget=None if tags.values else _taken_back(context))
@@ -65,9 +69,9 @@ def extract(text: str, at: datetime) -> list[Candidate]:
     return list(read(text, at).statements)
 
 
-def is_sensitive(text: str) -> bool:
+def is_sensitive(text: str, *, noun: bool = False) -> bool:
     """Whether it may tell of somebody's health or belief. An allergy is a shopping constraint, and does not count."""
-    return statements.is_sensitive(Passage(text), tagger.tag(text, closely=True))
+    return statements.is_sensitive(Passage(text), tagger.tag(text, closely=True), noun=noun)
 
 
 def is_private(text: str) -> bool:
@@ -121,7 +125,7 @@ def _corrected(context: Context, stated: list[Candidate]) -> list[Candidate]:
         for subject, name, old in keys
         if statements.fits(name, words) and not catalogue.attribute(name).many and _looks(old) == _looks(words)
     ]
-    doubtful = bare[0].certainty < statements.KEEP or (len(fitting) > 1 and not previous.question)
+    doubtful = not previous.question and (bare[0].certainty < statements.KEEP or len(fitting) > 1)
     return [
         each.model_copy(update={"doubtful": doubtful}) for each in (fitting[:1] if previous.question else fitting[-1:])
     ]

@@ -80,6 +80,12 @@ def is_denied(passage: Passage, at: int) -> bool:
     return bool(DENIAL.search(passage.folded[:at]))
 
 
+def is_denied_after(passage: Passage, at: int) -> bool:
+    """A "not" follows in its clause, other than the one that sets it against another: "blue not red"."""
+    after = passage.folded[at : passage.around(max(0, at - 1))[1]].lstrip()
+    return has("not", after) and not CUES["not"].match(after) and not has("conjunction", after)
+
+
 def turns_down(folded: str, *, bare_no: bool = True) -> bool:
     folded = folded if bare_no else re.sub(r"^\W*(no|不是?)\W", "", folded)
     return any(has(cue, folded) for cue in ("allergy", "avoidance", "not", "condition"))

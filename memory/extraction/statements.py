@@ -21,6 +21,7 @@ from memory.extraction.tagger import Tags, Value
 # By the tagger's certainty, a value is offered, kept unless it would replace another, or simply kept.
 OFFER, KEEP, SURE = 0.45, 0.65, 0.8
 SENSITIVE_WORDING, SENSITIVE_MEANING = 0.2, 0.36  # low, because doubt counts as health or belief
+SENSITIVE_NOUN = 0.45  # Alone, the name of an ingredient is near to that of a medicine.
 LIST_SLACK = 18  # bytes
 
 PUNCTUATION = " ,.:;!?~-，。：；、！？～…\n"
@@ -36,6 +37,7 @@ SHAPES = {
     "phone": r"\[phone:",
 }
 REFUSALS = ("dislikes", "never", "delivery_note")  # "not Evri" states one of these
+LIKINGS = ("colour", "brand", "style")
 # The tagger may hesitate between these without doubting that there is something to keep.
 AKIN = (
     {"likes", "only", "colour", "brand", "style", "favourite", "diet"},
@@ -66,8 +68,9 @@ def fits(name: str, words: str) -> bool:
     return bool(re.search(SHAPES[name], fold(words))) and not mentions.people(words)  # "38 hubby 45" is two sizes
 
 
-def is_sensitive(passage: Passage, tags: Tags) -> bool:
-    learnt = tags.likelihood("sensitive") >= SENSITIVE_WORDING or tags.sensitivity >= SENSITIVE_MEANING
+def is_sensitive(passage: Passage, tags: Tags, *, noun: bool = False) -> bool:
+    by_meaning = tags.sensitivity >= (SENSITIVE_NOUN if noun else SENSITIVE_MEANING)
+    learnt = by_meaning or tags.likelihood("sensitive") >= SENSITIVE_WORDING
     return learnt or has("condition", passage.folded)
 
 
@@ -96,6 +99,8 @@ def _candidate(context: Context, value: Value) -> Candidate | None:
         and not has("asks", passage.clause(value.start))
     ):
         certainty = max(certainty, KEEP)  # To miss an allergy costs more than to ask about one.
+    if name in LIKINGS and value.role != "ended" and scope.is_denied_after(passage, value.end):
+        certainty = min(certainty, OFFER)  # "brown is no good"
     subject, inferred = _subject(context, value, attribute)
     fields = _wording(context, value, attribute, words)
     if not subject or not fields:
@@ -118,7 +123,7 @@ def _candidate(context: Context, value: Value) -> Candidate | None:
         and (has("allergy", passage.folded) or is_sensitive(passage, context.tags)),
         hedged=hedged,
         doubtful=certainty < KEEP,
-        unsure=certainty < SURE or inferred,
+        unsure=(certainty < SURE and not has("changed", clause)) or inferred,
         withdraws=value.role == "ended",
         changed=has("changed", clause),
         ended=has("ended", clause),

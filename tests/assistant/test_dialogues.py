@@ -13,6 +13,7 @@ def test_with_no_model(db, dialogue):
     assert performance.faults() == [], "\n".join(performance.transcript)
 
 
+@pytest.mark.either_stack
 def test_with_a_model_that_issues_the_commands(db, dialogue, endpoint, monkeypatch):
     issue_commands(endpoint, monkeypatch)
     performance = Performance(dialogue)

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.portal.conftest import sign_in_staff
 
-pytestmark = pytest.mark.front_end
+pytestmark = pytest.mark.either_stack
 
 MARKUP = '<img src=x onerror="window.injected=1"><script>window.injected=1</script>'
 PHONE_SCREEN = {"viewport": {"width": 390, "height": 800}, "color_scheme": "dark"}

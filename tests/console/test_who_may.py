@@ -94,7 +94,9 @@ def mistakes(client, letter, rules, names):
     ]
 
 
-@pytest.mark.parametrize("letter", [*STAFF, "n", "stranger"])
+@pytest.mark.parametrize(
+    "letter", ["a", "c", *(pytest.param(each, marks=pytest.mark.either_stack) for each in ("s", "v", "n", "stranger"))]
+)
 def test_the_admin(staff, names, letter):
     client = staff(STAFF[letter]) if letter in STAFF else Client()
     if letter == "n":

@@ -64,7 +64,7 @@ def test_most_statements_are_read_and_hardly_any_request_is(settings, model, lea
         ("Remember that I work night shifts", {"self.note.i_work_night_shifts": "I work night shifts"}),
         ("Because of my eczema I can't wear wool", {"self.avoids.wool": "wool"}),
         ("latex gives me a rash but silicone is fine", {"self.avoids.latex": "latex"}),
-        ("I got the coat for my niece and she's a small, can I swap it", {"relative.clothing_size": "small"}),
+        ("I got the coat for my niece and she's a small, can I swap it", {"niece.clothing_size": "small"}),
         ("昨天看了直播想问下我对腰果过敏这个能吃吗", {"self.avoids.腰果": "腰果"}),
         ("My phone number is [PHONE:abcd]", {"self.phone": "[PHONE:abcd]"}),
     ],
@@ -243,3 +243,12 @@ def test_a_thing_that_is_only_named_is_not_the_writers_to_avoid(text):
 
 def test_an_allergy_of_an_unknown_he_is_not_the_writers():
     assert "self.avoids.beef" not in stated("Our Bruno has a beef allergy, is there anything he can eat?")
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_every_word_for_a_relative_names_that_relative(language):
+    listed = catalogue.words(language)["relatives"]
+    assert list(listed) == catalogue.relatives()
+    for subject, words in listed.items():
+        for word in words.split("|") if subject != "friend" else ():
+            assert extraction.people(word) == [subject], word

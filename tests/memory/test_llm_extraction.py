@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from tests.scripted_llm import responds, says
 
-TEXT = "I live in Ghent. Tall mugs are the thing for my hands. Do you stock teapots? I have arthritis."
+TEXT = "I live in Ghent. Short mugs slip out of my hands. Do you stock teapots? I have arthritis."
 
 
 def finds(*findings):
@@ -16,7 +16,7 @@ def finds(*findings):
 def test_the_model_adds_only_what_it_can_quote(visitor, settle, endpoint):
     endpoint.small_jobs.append(
         finds(
-            ("self", "likes", "Tall mugs", "Tall mugs are the thing for my hands"),
+            ("self", "dislikes", "Short mugs", "Short mugs slip out of my hands"),
             ("self", "hometown", "Ghent", "I live in Ghent"),
             ("self", "colour", "red", "I love red"),
             ("self", "city", "Paris", "I live in Ghent"),
@@ -28,7 +28,7 @@ def test_the_model_adds_only_what_it_can_quote(visitor, settle, endpoint):
     )
     visitor.write(TEXT)
     settle()
-    assert visitor.known == {"self.city": "Ghent", "self.likes.tall_mugs": "Tall mugs are the thing for my hands"}
+    assert visitor.known == {"self.city": "Ghent", "self.dislikes.short_mugs": "Short mugs slip out of my hands"}
     assert len(endpoint.requests) == 1 and not endpoint.turns
 
 

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from tests.portal.conftest import sign_in_staff
 
-pytestmark = pytest.mark.front_end
+pytestmark = pytest.mark.either_stack
 
 
 def serious_findings(page):

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from tests.live import wait_for
 from tests.portal.conftest import assert_accessible, reply_by_api, reply_to, say, shop_jwt, type_and_send
 
-pytestmark = pytest.mark.front_end
+pytestmark = pytest.mark.either_stack
 
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
 

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from tests.pictures import picture
 from tests.portal.conftest import assert_accessible, reply_to, say
 
-pytestmark = pytest.mark.front_end
+pytestmark = pytest.mark.either_stack
 
 MARKUP = "<b>Wool</b> socks"
 EXTRAS = {

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests.pictures import picture
 from tests.portal.conftest import say, sessions_of, shop_jwt, sign_in_staff
 
-pytestmark = pytest.mark.front_end
+pytestmark = pytest.mark.either_stack
 
 
 def test_one_item_is_returned_with_a_photo_and_part_of_its_price_is_approved(server, new_page):

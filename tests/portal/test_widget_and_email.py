@@ -19,7 +19,7 @@ from tests.portal.conftest import (
     sign_in_staff,
 )
 
-pytestmark = pytest.mark.front_end
+pytestmark = pytest.mark.either_stack
 
 
 class ShopPage(BaseHTTPRequestHandler):

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-pytestmark = pytest.mark.front_end
+pytestmark = pytest.mark.either_stack
 
 
 def test_a_supervisor_maps_an_unknown_file_settles_its_dates_and_imports_it(server, browser, tmp_path):

@@ -27,6 +27,7 @@ def read(text: str, customer: Customer, so_far: str = "", present: str = "") -> 
     marks = [mark for mark in pii.REFERENCE.finditer(text) if mark["code"]]
     places = [mark for mark in marks if mark["kind"] == "ADDRESS"]
     was, *parts = references.restore_many(customer, [old.place, *(mark[0] for mark in places)])
+    parts = list(map(_without_chatter, parts))
     given = [
         _before_the_old_one(part) for part, mark in zip(parts, places, strict=True) if not _is_refused(folded, mark)
     ]
@@ -45,9 +46,21 @@ def read(text: str, customer: Customer, so_far: str = "", present: str = "") -> 
     if place == was and (line == old or not old.place):
         if cues.has("as_before", folded) and not given:
             return {"address": AS_BEFORE, "address_lacks": "nothing"}
-        return {"address": DECLINED, "address_lacks": "nothing"} if cues.value("wrong_part", folded) and so_far else {}
+        is_wrong = cues.value("wrong_part", folded) or (cues.has("mistyped", folded) and re.search(r"\d", rest))
+        return {"address": DECLINED, "address_lacks": "nothing"} if is_wrong and so_far else {}
     line = replace(line, place=references.store(customer, "ADDRESS", place))
     return {"address": str(line), "address_lacks": lacking(place)}
+
+
+def _without_chatter(part: str) -> str:
+    """Chinese has spaces for commas, so masking may take in the words on either side of an address."""
+    if part.isascii():
+        return part
+    first, *rest = part.split(" ")
+    if rest and not (re.search(r"\d", first) or cues.has("street", fold(first)) or cues.has("town", fold(first))):
+        return _without_chatter(" ".join(rest)) if _is_unit(rest[0]) else part
+    chat = rest and cues.has("chatty", fold(rest[-1])) and not re.search(r"\d", rest[-1])
+    return _without_chatter(" ".join([first, *rest[:-1]])) if chat else part
 
 
 def _is_unit(part: str) -> bool:
@@ -180,11 +193,13 @@ def _corrected(place: str, said: str) -> str:
 
 
 def _with_another_number(place: str, folded: str) -> str:
-    """ "Typo, it's 1202" replaces the one number of that length."""
+    """ "Typo, it's 1202" replaces the number with the same digits, the room's, or the only one of that length."""
     new = re.findall(r"\d+", folded)
     if len(new) != 1 or not cues.has("mistyped", folded) or _is_unit_word(folded):
         return place
     old = [each for each in re.finditer(r"\d+", place) if len(each[0]) == len(new[0])]
+    swapped = [each for each in old if sorted(each[0]) == sorted(new[0])]
+    old = swapped or (old[-1:] if cues.has("room_number", folded) else old)
     return place[: old[0].start()] + new[0] + place[old[0].end() :] if len(old) == 1 else place
 
 

@@ -67,6 +67,8 @@ def find(parsed: Parsed, view: View) -> list[Ask]:
     unasked = (
         whole.family in REMEDIES and whole.family not in parsed.whole.verbs and any(a.family == "report" for a in asks)
     )
+    with_its_verb = [each for each in parsed.clauses if whole.family in each.verbs]
+    unasked = unasked or bool(with_its_verb and all(_is_supposed(each, parsed) for each in with_its_verb))
     if len(parsed.clauses) > 1 and phrases.is_request(whole.family) and sure_of_whole and weightier and not unasked:
         likeliest = max(parsed.clauses, key=lambda each: each.guess.chances.get(whole.family, 0))
         asks = [
@@ -224,6 +226,8 @@ def _is_part_of_the_whole(ask: Ask, parsed: Parsed) -> bool:
     if whole.chances.get(ask.family, 0) >= PLAUSIBLE / 5 or clause.further:
         return False
     own_chance = clause.guess.chances.get(ask.family, 0)
+    if ask.family == "human":  # "a two person tent"
+        return whole.family == "product" and whole.chance >= CERTAIN and not clause.has("asking")
     if whole.family == "memory" and whole.chance >= CERTAIN and not (ask.by_its_verb or clause.has("asking")):
         return ask.family in REMEDIES or (whole.label == "memory.ask" and ask.family == "product")
     names_nothing = clause.has("pronoun") and not any(map(clause.holds, parsed.items))

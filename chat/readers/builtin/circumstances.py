@@ -12,7 +12,7 @@ from chat.view import View
 from customers.vault import references
 from language.amounts import amount_in
 from language.data import fold
-from shop.models import Ticket
+from shop.models import Order, Ticket
 
 ABOUT_A_PURCHASE = ("exchange", "missing_item", "refund", "cancel_order", "repair", "request")
 LONGEST_REFUSAL = 32  # bytes; a longer one says how, and not whether
@@ -78,8 +78,13 @@ def _has_the_same_fault(asks: list[Ask], parsed: Parsed, view: View) -> bool:
 def _gives_an_address(asks: list[Ask], parsed: Parsed, view: View) -> bool:
     given = any(each.kind == "ADDRESS" for each in references.find(parsed.whole.text))
     for_an_order = bool(view.orders and (asks or parsed.items or parsed.whole.guess.label == "answer"))
-    vague = families(asks) <= {"delivery", "track_order", "missing_item", "request", "policy"}
+    swaps_it = {"exchange"} if not parsed.items or all(o.status == "pending" for o in _ordered(parsed, view)) else set()
+    vague = families(asks) <= {"delivery", "track_order", "missing_item", "request", "policy", *swaps_it}
     return given and for_an_order and vague and not parsed.has("question")
+
+
+def _ordered(parsed: Parsed, view: View) -> list[Order]:
+    return [order for each in parsed.items for number, _ in each.keys if (order := view.order(number))]
 
 
 def _gives_a_return_parcel(asks: list[Ask], parsed: Parsed, view: View) -> bool:

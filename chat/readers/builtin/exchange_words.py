@@ -109,12 +109,13 @@ def _values_in(parsed: Parsed, folded: str, on_offer: dict[str, list[str]], pres
 
 
 def _in_digits(size: str) -> str:
-    return str(amount_in(size)) if "十" in size else size
+    return str(amount_in(size) or size) if "十" in size else size
 
 
 def _is_refused(parsed: Parsed, folded: str, value: Value) -> bool:
     lead = _lead(folded[: value.start])
-    describes_theirs = _before_a_name(parsed, value.end) and lead != "wanting"
+    cannot_be_theirs = value.is_sold and not (value.is_owned or value.is_size)
+    describes_theirs = _before_a_name(parsed, value.end) and lead != "wanting" and not cannot_be_theirs
     return lead == "unwanted" or describes_theirs or CALLED_WRONG.match(folded, value.end) is not None
 
 

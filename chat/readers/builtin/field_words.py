@@ -110,6 +110,7 @@ def _reason(said: Said) -> dict[str, str]:
         or (each.guess.family == "missing_item" and each.guess.label != "missing_item.resend")
         or each.has("faulty")
         or cues["because"].match(each.folded.lstrip())
+        or _leads_to_the_request(each, said)
     ]
     kind = fault_kind(telling) or ("defect" if said.has("faulty") else "")
     if said.has("same_fault"):
@@ -118,6 +119,12 @@ def _reason(said: Said) -> dict[str, str]:
         return {"reason": said.text} if said.asked == "reason" else {}
     reason = account(said.parsed, telling)
     return {"reason": reason} | ({"fault_kind": kind} if kind else {}) | ({"again": "yes"} if said.has("again") else {})
+
+
+def _leads_to_the_request(clause: Clause, said: Said) -> bool:
+    """What stands before "so I'm sending it back" is the reason."""
+    following = next((each for each in said.clauses if each.start == clause.end), None)
+    return bool(following and following.verbs and not clause.verbs and cues["so"].match(following.folded.lstrip()))
 
 
 def _note(said: Said) -> dict[str, str]:

@@ -39,6 +39,8 @@ def select(parsed: Parsed, own: Sequence[Clause], others: Sequence[Clause], task
     left = [each for each in named if each not in kept]
     asking = _with_their_lists(parsed, own, others)
     asked = [each for each in left if any(clause.holds(each) for clause in asking)]
+    if len(asked) > 1 and any(c.has("one_thing") and not any(map(c.holds, named)) for c in own):
+        asked = _subjects(parsed, asked)
     asked += [each for each in left if task == "exchange" and asked and each not in asked and _has_a_wish(parsed, each)]
     faulty = [each for each in left for c in others if c.holds(each) and c.guess.family in ("report", "missing_item")]
     narrowed = asked and (
@@ -46,7 +48,7 @@ def select(parsed: Parsed, own: Sequence[Clause], others: Sequence[Clause], task
     )
     several = any(map(parsed.has, ("whole", "every", "as_well")))
     if not (asked or several) and any(clause.has("one_thing") for clause in own):
-        faulty, left = _subjects(parsed, faulty), _nearest(parsed, left, own[0])
+        faulty, left = _subjects(parsed, faulty), _subjects(parsed, _nearest(parsed, left, own[0]))
     wanted = asked if narrowed else [*faulty, *asked] or left
     return Selection(tuple(sorted(wanted, key=lambda each: each.start)), tuple(kept))
 
@@ -77,7 +79,7 @@ def quantity(clauses: Sequence[Clause], mention: Named | None, bought: int) -> i
                 count >= bought
                 or not counted
                 or _ends_with("bought_before", before)
-                or re.search(r"(the|that|this|new|other|这|那|另|另外|每) ?$", before)
+                or (_points_at_one(before) and not (count > 1 and clause.verbs))
             ):
                 continue
             is_kept = (
@@ -87,6 +89,11 @@ def quantity(clauses: Sequence[Clause], mention: Named | None, bought: int) -> i
             )
             (kept if is_kept or _ends_with("present_before", before.removesuffix("only ")) else counts).append(count)
     return counts[-1] if counts else bought - kept[0] if kept else bought
+
+
+def _points_at_one(before: str) -> bool:
+    """As in "that one" and 那一个, which count nothing."""
+    return re.search(r"(the|that|this|new|other|这|那|另|另外|每) ?$", before) is not None
 
 
 def _counts(clause: Clause) -> list[tuple[int, str, str, int]]:

@@ -13,14 +13,14 @@ from chat.tasks import declared
 from chat.understanding.guessing import CERTAIN, SURE
 from chat.understanding.wordlists import cues
 from chat.view import View
-from language import options
+from language import lexical, options
 from language.data import LANGUAGES, fold
 from memory import extraction
-from memory.extraction import Candidate, Question
+from memory.extraction import Candidate, Question, Target
 from memory.facts import Fact, label
 
 LONGEST_DENIAL = 60
-TASTES = ("avoids", "dislikes", "likes", "never", "only")
+TASTES = ("avoids", "colour", "dislikes", "likes", "never", "only")
 
 
 def read(parsed: Parsed, asks: list[Ask], view: View) -> list[c.Command]:
@@ -42,7 +42,7 @@ def read(parsed: Parsed, asks: list[Ask], view: View) -> list[c.Command]:
     if (question := reading.question) and _may_ask_memory(asks, parsed):
         about_a_visit = question.visit == "last" and not question.words and view.visits
         return [*noted, c.AskVisit() if about_a_visit else c.Recall(_whose(question, parsed, view))]
-    return [c.Forget(None)] if act == "forget" and not (noted or busy) else [*noted]
+    return [c.Forget(_by_its_value(parsed, view))] if act == "forget" and not (noted or busy) else [*noted]
 
 
 def other_asks(asks: list[Ask], memory: list[c.Command]) -> list[Ask]:
@@ -61,6 +61,16 @@ def apart_from(main: list[c.Command], memory: list[c.Command], parsed: Parsed, v
         return replace(note, statements=tuple(s for s in note.statements if s not in passing), passing=passing)
 
     return [sorted_out(each) if isinstance(each, c.Remember) else each for each in memory]
+
+
+def _by_its_value(parsed: Parsed, view: View) -> Target | None:
+    """The one memory whose value stands beside a word for deleting."""
+    deleting = [each.folded for each in parsed.clauses if each.has("deleting") and not each.has("negation")]
+    named = [each for each in view.facts if any(options.find(clause, [each.value]) for clause in deleting)]
+    if len(named) != 1:
+        return None
+    words = frozenset(lexical.words(named[0].value))
+    return Target("named", Question(named[0].subject, (named[0].key.split(".")[1],), words))
 
 
 def _denied(parsed: Parsed, stated: tuple[Candidate, ...], view: View) -> list[Fact]:
@@ -103,7 +113,11 @@ def _belongs_to(command: c.Command, statement: Candidate, parsed: Parsed, view: 
     if statement.attribute == "name":
         return statement.value in fields.get("address", "")
     if statement.attribute.endswith("_size"):
-        asked_for = [fields.get("size", ""), *(command.options if isinstance(command, c.AskProduct) else ())]
+        asked_for = [
+            fields.get("size", ""),
+            fields.get("size_bought", ""),
+            *(command.options if isinstance(command, c.AskProduct) else ()),
+        ]
         return any(options.same(each, statement.value) for each in asked_for if each) and not parsed.has("wears")
     task = command.task if isinstance(command, c.Start) else view.state.intent if isinstance(command, c.Amend) else None
     complains = isinstance(command, c.Report) or (task is not None and declared()[task].by_item)

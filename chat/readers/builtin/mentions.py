@@ -176,11 +176,10 @@ def _places(kind: thesaurus.Kind) -> Places:
 
 
 def _not_by_synonym(said: str, keys: list[Key], things: Mapping[Key, Thing]) -> list[Key]:
-    """Where it is one thing's whole name, or ends a Chinese name, it is no synonym for another."""
+    """Where it is one thing's name, or ends it, it is no synonym for another. "Shoes" are still any kind of them."""
     names = {key: _name(things[key][0]).text for key in keys}
-    exact = any(
-        each == said or (not said.isascii() and len(said) > 1 and each.endswith(said)) for each in names.values()
-    )
+    is_general = len(said) == 1 or any(kind.name == _singular(said) and said.isascii() for kind in thesaurus.find(said))
+    exact = any(each == said or (each.endswith(said) and not is_general) for each in names.values())
     return [key for key in keys if said in names[key]] if exact else keys
 
 

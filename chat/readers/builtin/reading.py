@@ -43,6 +43,8 @@ def read(view: View) -> Reading:
     memory = memory_words.read(parsed, asks, view)
     asks = memory_words.other_asks(asks, memory)
     main = (during_a_task if state.in_hand else between_tasks).read(asks, parsed, view)
+    if any(isinstance(each, c.AskVisit | c.Recall | c.Forget) for each in memory):  # It is no part of a complaint.
+        main = [each for each in main if not (isinstance(each, c.Amend) and each.fields.keys() & {"complaint", "wish"})]
     proof = _proof(parsed, view)
     if not (main or memory or photo or (proof and state.in_hand)):
         main = unclear.read(asks, parsed, view)

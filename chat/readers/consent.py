@@ -102,7 +102,7 @@ def agrees(folded: str, task: str | None, *, outright: bool = False) -> Literal[
     if task and cues["bare_cancel"].fullmatch(folded.strip(" .!。")):
         return ""  # It may mean this dialogue.
     text = DRAWN_OUT.sub(lambda run: run[1] or run[2] or run[3], cues["pleasantry"].sub(" ", folded))
-    names = ["yes", "nod", "filler", *([task] if task in VERBS else []), f"echo_{task}"]
+    names = ["yes", "nod", "filler", "doing", *([task] if task in VERBS else []), f"echo_{task}"]
     found = set()
     for _, name, start, end in sorted(_matches(text, names), reverse=True):  # the longest first
         if "\0" not in text[start:end]:

@@ -251,4 +251,4 @@ def test_every_word_for_a_relative_names_that_relative(language):
     assert list(listed) == catalogue.relatives()
     for subject, words in listed.items():
         for word in words.split("|") if subject != "friend" else ():
-            assert extraction.people(word) == [subject], word
+            assert extraction.people(f"{word}.") == [subject], word

@@ -46,7 +46,7 @@ def select(parsed: Parsed, own: Sequence[Clause], others: Sequence[Clause], task
     narrowed = asked and (
         any(clause.has("only") for clause in own) or not any(c.has("as_well") or c.has("pronoun") for c in own)
     )
-    several = any(map(parsed.has, ("whole", "every", "as_well")))
+    several = parsed.has("whole") or parsed.has("as_well") or any(clause.has("every") for clause in own)
     if not (asked or several) and any(clause.has("one_thing") for clause in own):
         faulty, left = _subjects(parsed, faulty), _subjects(parsed, _nearest(parsed, left, own[0]))
     wanted = asked if narrowed else [*faulty, *asked] or left

@@ -10,6 +10,7 @@ from chat.tasks import declared
 from chat.view import View
 from customers.vault import references
 from language import lexical, options
+from language.amounts import chinese_numbers
 from shop.catalogue import search
 from shop.items import Line
 
@@ -80,6 +81,8 @@ def _is_quoted(name: str, value: str, command: c.Start | c.Amend, view: View) ->
 
 def _is_an_option(value: str, sources: list[str], command: c.Start | c.Amend, view: View) -> bool:
     if any(options.find(lexical.normalise(source), [value]) for source in sources):
+        return True
+    if value.isdigit() and int(value) in chinese_numbers(view.text):
         return True
     if "product" in command.fields:  # It is exchanged for another product, whose name this is.
         return [value] == [each.name for each in search.load([int(command.fields["product"])])]

@@ -21,6 +21,10 @@ def amount_in(text: str) -> Decimal | None:
     return max(amounts, default=None)
 
 
+def chinese_numbers(text: str) -> list[int]:
+    return [chinese_number(written) for *_, written in AMOUNT.findall(fold(text)) if written]
+
+
 def chinese_number(written: str) -> int:
     """A last digit with no unit counts one step down: 一千五 is 1,500."""
     total, digit, unit = 0, 0, 10

@@ -43,6 +43,8 @@ def _forget(customer: Customer, request: Message, target: Target) -> list[str]:
 def _remove(customer: Customer, request: Message, target: Target) -> list[str]:
     memories = list(UserMemory.objects.of(customer).defer("vector"))
     question = target.about
+    if target.keys:
+        return _purge([each for each in memories if each.key in target.keys])
     if target.scope == "last":
         return _remove_last(customer, request, question, memories)
     if target.scope == "everything":

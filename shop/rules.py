@@ -58,6 +58,7 @@ class Decision:
     lines: Lines = ()  # those asked for that are still to be had; none for a change to the order as a whole
     amount: Decimal | None = None
     replaces: tuple[Ticket, ...] = ()  # open tickets that carrying this out withdraws
+    beside: tuple[Ticket, ...] = ()  # open tickets of the same kind, for other units of these items
     earlier: tuple[Ticket, ...] = ()  # decided tickets about these items, newest first
     prices: tuple[Decimal, Decimal] | None = None  # paid and present, for one of each of `lines`
 
@@ -97,6 +98,7 @@ def decide(
     if guest and (outcome == "at_once" or reason == "backend"):
         outcome, reason = "ticket", "guest"
     decision = Decision(outcome, reason, days, lines=items.lines_of(free), earlier=earlier)
+    decision = replace(decision, beside=tuple(claims.touching(free, claims.open(kind))) if free else ())
     if outcome == "refused":
         return decision
     if kind == Ticket.Kind.PRICE_ADJUSTMENT:

@@ -9,6 +9,7 @@ from chat.engine.step import Step
 from chat.tasks import declared
 from chat.view import View
 from chat.wording.speech import BREAK, Button, Items, Say, button, say, task_button
+from memory import exclusions
 from sessions_app import lifecycle, unread
 from sessions_app.models import Message, Session
 from sessions_app.state import Case, Request, State
@@ -95,7 +96,9 @@ def promised(step: Step, view: View, command: AskPromise) -> Step:
     if not promises:
         for ticket in view.tickets[:1]:
             step = step.say("ticket_status", ticket=ticket).add(BREAK)
-        step = progress.answered(step.say("no_promise"), "track_refund")
+        if reply := _last_staff_reply(view):
+            step = step.say("quoted_us", date=reply.sent_at, quote=reply.text).add(BREAK).quoting(reply.pk)
+        step = progress.answered(step.say("no_other_promise" if reply else "no_promise"), "track_refund")
         return step if step.task else step.say("offer_person").ask("person", task_button("human"))
     for promise in promises:
         step = step.say("promised_by" if promise.by else "promised", date=promise.at, by=promise.by, quote=promise.text)
@@ -115,6 +118,12 @@ def promised(step: Step, view: View, command: AskPromise) -> Step:
             step = step if is_open else step.offer(task_button("human"))
         step = step.add(BREAK).quoting(promise.message_id)
     return progress.answered(step, "track_refund")
+
+
+def _last_staff_reply(view: View) -> Message | None:
+    replies = view.customer.messages.filter(role=Message.Role.STAFF, sent_at__gt=view.now - PROMISES_LAST)
+    reply = replies.order_by("-pk").first()
+    return reply if reply and reply.pk not in exclusions.of(view.customer).hidden else None
 
 
 def _unfinished(session: Session) -> tuple[Request, ...]:

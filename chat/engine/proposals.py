@@ -197,6 +197,7 @@ def _reasons(
         say("ticket_status", ticket=each) for each in decision.earlier[:1] if each.status == Ticket.Status.REJECTED
     ]
     said += [say("will_replace", ticket=each) for each in decision.replaces]
+    said += [say("in_addition", ticket=each) for each in decision.beside]
     said += filled.says
     said += [say("hint", task.name)] if fields.given(filled.details).keys().isdisjoint(task.fields) else []
     return [*said, say("priority")] if step.state.upset and decision.outcome == "ticket" else said

@@ -4,7 +4,7 @@ from chat.commands import Forget, Recall, Remember, Settle, StopRemembering, Unl
 from chat.engine import progress
 from chat.engine.step import Step
 from chat.view import View
-from chat.wording.speech import BREAK, button
+from chat.wording.speech import BREAK, Label, button
 from customers import identity
 from memory import in_chat
 
@@ -59,7 +59,11 @@ def recall(step: Step, view: View, command: Recall) -> Step:
 
 def forget(step: Step, view: View, command: Forget) -> Step:
     keys = in_chat.forget(view.customer, view.message, command.target) if command.target else []
-    step = step.say("forgotten" if keys else "nothing_to_forget").but(remembered=bool(keys), acted=bool(keys))
+    if keys and all("." in key for key in keys):
+        step = step.say("forgotten_these", labels=[Label(key) for key in keys])
+    else:
+        step = step.say("forgotten" if keys else "nothing_to_forget")
+    step = step.but(remembered=bool(keys), acted=bool(keys))
     return progress.answered(step.paragraph(), "memory")
 
 

@@ -59,6 +59,7 @@ def policy(step: Step, view: View, command: AskPolicy) -> Step:
         step = step.say("article", title=article.title, answer=article.answer).but(articles=(*step.articles, article))
     elif command.rule:
         step = step.say(command.rule, rules=view.rules)
+        step = step.offer(task_button("human")) if command.rule == "not_in_catalogue" else step
     else:
         return _no_answer(step)
     return progress.answered(step.used("search_articles", "ok").paragraph(), "policy")

@@ -5,11 +5,11 @@ from typing import Any
 
 from django.utils import timezone
 
-from chat.wording.speech import Items, Money, Say
+from chat.wording.speech import Items, Label, Money, Say
 from chat.wording.voice import Voice
 from language.options import label as option_label
 from memory import sentences as memory_sentences
-from memory.facts import Fact
+from memory.facts import Fact, label
 from shop import items
 from shop.models import Order, ShopRules, Ticket, Variant
 
@@ -54,10 +54,10 @@ def money(value: Money) -> str:
 def item_label(voice: Voice, order: Order, line: items.Line, *, counted: bool = True) -> str:
     """Its options are named only where they tell it from another item of the order."""
     item = order.items[line.index]
-    label = item["name"][:80]
+    named = item["name"][:80]
     if sum(each["name"] == item["name"] for each in order.items) > 1 and item.get("options"):
-        label = voice.say("with_options", name=label, options=_options(voice, item["options"]))
-    return voice.say("quantity", count=line.quantity, name=label) if counted and item["quantity"] > 1 else label
+        named = voice.say("with_options", name=named, options=_options(voice, item["options"]))
+    return voice.say("quantity", count=line.quantity, name=named) if counted and item["quantity"] > 1 else named
 
 
 def _fields(voice: Voice, name: str, value: Any) -> dict[str, Any]:
@@ -81,6 +81,8 @@ def _text(voice: Voice, value: Any) -> str:
             return sentence(voice, value)
         case Money():
             return money(value)
+        case Label():
+            return voice.in_script(label(value.key, voice.language))
         case Fact():
             return voice.in_script(memory_sentences.fact(value, voice.language))
         case Items(order, lines):

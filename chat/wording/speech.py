@@ -26,6 +26,13 @@ BREAK = say("break")
 
 
 @dataclass(frozen=True)
+class Label:
+    """What a memory is of, without its value."""
+
+    key: str
+
+
+@dataclass(frozen=True)
 class Money:
     amount: Decimal
     currency: str

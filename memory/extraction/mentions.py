@@ -53,7 +53,7 @@ def _pattern() -> re.Pattern[str]:
     def either(words: list[str], ending: str) -> str:
         longest_first = sorted(words, key=len, reverse=True)
         latin = "|".join(re.escape(word) for word in longest_first if word[0].isascii())
-        return rf"\b(?:{latin})(?={ending}\b)|" + "|".join(word for word in longest_first if not word[0].isascii())
+        return rf"\b(?:{latin})(?={ending}(?!\w))|" + "|".join(word for word in longest_first if not word[0].isascii())
 
     unowned = [word for word, who in _who().items() if who in (SELF, PRONOUN)]
     owned = [word for word, who in _who().items() if who not in (SELF, PRONOUN)]

@@ -39,6 +39,7 @@ class Target:
 
     scope: Literal["named", "last", "everything"]
     about: Question = Question()
+    keys: tuple[str, ...] = ()  # where the reader has found them among the memories
 
 
 def asked(passage: Passage, tags: Tags, *, expected: bool) -> Question | None:

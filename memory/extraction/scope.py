@@ -14,6 +14,7 @@ from memory.extraction.mentions import Mention
 SENTENCE_END = re.compile(r"[!?;。\n]+|\.+(?=\s|$)")
 CLAUSE_END = re.compile(rf"{SENTENCE_END.pattern}|,(?!\d{{3}})|\s[-–]\s|—")
 DENIAL = re.compile(r"(?:\bnot (?:to |an? |the )?|(?<!是)不是)$")
+GIFT = re.compile(r"\b(?:gift|present|birthday)\b|礼物|生日")
 AFTERTHOUGHT = 24  # bytes: "I'm a 41, I think"
 
 
@@ -117,6 +118,12 @@ def is_for_one_order(passage: Passage, at: int) -> bool:
     return not has("lasting", clause) and (
         has("once", clause) or (has("once", sentence) and not has("lasting", sentence))
     )
+
+
+def is_for_a_gift(passage: Passage) -> bool:
+    """What is spent on one present for somebody is no usual budget."""
+    for_somebody = any(each.who not in (mentions.SELF, mentions.PRONOUN) for each in passage.people)
+    return for_somebody and bool(GIFT.search(passage.folded)) and not has("lasting", passage.folded)
 
 
 def is_hedged(passage: Passage, at: int) -> bool:

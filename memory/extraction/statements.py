@@ -147,6 +147,8 @@ def _is_one_taste_of_many(name: str, clause: str) -> bool:
 def _subject(context: Context, value: Value, attribute: Attribute) -> tuple[str | None, bool]:
     """Whose it is, and whether that was taken from an earlier message."""
     passage = context.passage
+    if attribute.name == "budget" and scope.is_for_a_gift(passage):
+        return None, False
     if not attribute.personal:
         if attribute.name != "family" and (value.role == "once" or scope.is_for_one_order(passage, value.start)):
             return "order" if attribute.wish else None, False

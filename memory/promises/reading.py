@@ -55,5 +55,6 @@ def _due(words: str, at: datetime) -> datetime | None:
     clauses = [each for each in re.split(r"[，；;。]|[,.] ", words) if not CUES.has("not_due", data.fold(each))]
     local = timezone.localtime(at)
     if len(timed := [each for each in clauses if deadlines.latest(each, local)]) > 1:
+        timed = [each for each in timed if not CUES.has("condition", data.fold(each))] or timed
         clauses = timed[-1:]  # An earlier period is the reason, as in "it is within 15 days, so we repay in 3".
     return deadlines.latest("; ".join(clauses), local)

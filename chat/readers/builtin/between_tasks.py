@@ -1,11 +1,14 @@
 """A message that comes while no task is in hand."""
 
 from chat import commands as c
+from chat.readers import consent
 from chat.readers.builtin import order_words, remarks, starting
 from chat.readers.builtin.asking import Ask, families
 from chat.readers.builtin.parsing import Parsed
 from chat.understanding.guessing import CERTAIN
 from chat.view import View
+
+LONGEST_BARE_REQUEST = 36  # bytes; a shorter one points at the message before it
 
 
 def read(asks: list[Ask], parsed: Parsed, view: View) -> list[c.Command]:
@@ -14,6 +17,13 @@ def read(asks: list[Ask], parsed: Parsed, view: View) -> list[c.Command]:
         wanted = next((each.family for each in asks if each.family in state.intents), None)
         if wanted or not any(each.by_its_verb for each in asks) or not (state.requests or parsed.items):
             return [c.Resume(wanted)]
+    if parsed.has("pass_on") and not any(each.by_its_verb and each.family != "human" for each in asks):
+        wish = "\n".join(
+            [*(view.said_before[-1:] if len(view.text.encode()) < LONGEST_BARE_REQUEST else ()), view.text]
+        )
+        return [c.Start("request", fields={"wish": wish}, words=wish)]
+    if _accepts_the_offer(asks, parsed, view):
+        return [c.Start(state.options[0], fields={"wish": f"{state.topic}\n{view.text}"}, words=view.text)]
     tasks = _without_needless_withdrawal([each for each in asks if each.family != "memory"], parsed)
     tasks = tasks or _chosen(parsed, view)
     if [each.label for each in tasks] == ["complaint.grievance"] and not tasks[0].by_its_verb:
@@ -24,6 +34,16 @@ def read(asks: list[Ask], parsed: Parsed, view: View) -> list[c.Command]:
         return []
     has_photo = [c.Remark("has_photo")] if "answer.photo" in remarks.labels(parsed) else []
     return [*has_photo, *(c.Drop(task, quietly=True) for task in sorted(negated - families(tasks))), *commands]
+
+
+def _accepts_the_offer(asks: list[Ask], parsed: Parsed, view: View) -> bool:
+    """As in "yes please, it hasn't moved for days", after an offer to chase the parcel."""
+    offered = view.state.question == "choice" and tuple(view.state.options) == ("delivery",)
+    return (
+        offered
+        and bool(consent.agrees(parsed.clauses[0].folded, None))
+        and families(asks) <= {"track_order", "complaint"}
+    )
 
 
 def _without_needless_withdrawal(tasks: list[Ask], parsed: Parsed) -> list[Ask]:

@@ -22,7 +22,7 @@ Rule = Callable[[list[Ask], Parsed, View], bool]
 def apply(asks: list[Ask], parsed: Parsed, view: View) -> list[Ask]:
     if remarks.is_pleased(parsed):
         asks = [each for each in asks if each.family != "complaint" or (each.label == "complaint" and each.by_its_verb)]
-    asks = [each for each in asks if not _is_taken_back(each, parsed)]
+    asks = [each for each in asks if not (_is_taken_back(each, parsed) or _is_not_meant(each, asks, parsed, view))]
     rules = ANY_TIME | ({} if view.state.in_hand else BETWEEN_TASKS)
     if label := next((label for label, applies in rules.items() if applies(asks, parsed, view)), None):
         return [Ask.of_all(label, parsed)]
@@ -43,6 +43,16 @@ def _is_taken_back(ask: Ask, parsed: Parsed) -> bool:
         return len(refusals[-1].text.encode()) < LONGEST_REFUSAL and not any(c.verbs for c in later)
     names_nothing = not (ask.own[0].has("asking") or any(map(ask.own[0].holds, parsed.items)))
     return names_nothing and parsed.whole.guess.label in remarks.DECLINING and any(map(remarks.surely_gives_up, later))
+
+
+def _is_not_meant(ask: Ask, asks: list[Ask], parsed: Parsed, view: View) -> bool:
+    plainly = any(each.has("asking") or each.further for each in ask.own)
+    if ask.family == "human":  # "No need, I've seen your colleague's note"
+        return not plainly and view.state.question == "person" and bool(cues["no"].match(parsed.whole.folded))
+    if ask.family == "price_protection":  # "Swap it, I'll pay the difference"
+        return not plainly and "exchange" in families(asks)
+    names_nothing = not (ask.by_its_verb or plainly or any(c.holds(each) for c in ask.own for each in parsed.items))
+    return ask.family == "cancel_order" and view.state.intent == "product" and names_nothing  # "Not that one, then"
 
 
 def _chases_a_promise(asks: list[Ask], parsed: Parsed, view: View) -> bool:
@@ -66,7 +76,7 @@ def _only_complains(asks: list[Ask], parsed: Parsed, view: View) -> bool:
 
 
 def _wants_it_in_their_size(asks: list[Ask], parsed: Parsed, view: View) -> bool:
-    asks_for_stock = bool(parsed.products) and parsed.has("stock")
+    asks_for_stock = bool(parsed.products) and (parsed.has("stock") or (not parsed.items and parsed.has("question")))
     follows_up = view.state.intent == "product" and parsed.has("follow_up")
     return parsed.has("own_size") and (asks_for_stock or follows_up) and not parsed.whole.verbs
 

@@ -19,6 +19,8 @@ def read(asks: list[Ask], parsed: Parsed, view: View) -> list[c.Command]:
     task = declared()[view.state.intent or ""]
     if cues["bare_cancel"].fullmatch(parsed.whole.folded.strip(EDGES)):
         return [c.Remark("doubtful_yes") if task.name == "cancel_order" else c.Drop()]
+    if task.name in parsed.clauses[-1].negated and not (asks or parsed.items) and parsed.clauses[1:]:
+        return [c.Drop(task.name)]  # Whatever came before it: "24 more? Then I won't exchange it."
     amendment = answering.amendment(task, parsed.clauses, parsed, view)
     if (after_yes := _after_a_yes(asks, amendment, parsed, view)) is not None:
         return after_yes

@@ -115,6 +115,13 @@ def _is_kept(parsed: Parsed, mention: Named, own: Sequence[Clause], task: str) -
     place, clause = next((place, each) for place, each in enumerate(parsed.clauses) if each.holds(mention))
     before, after = parsed.whole.folded[clause.start : mention.start], parsed.whole.folded[mention.end : clause.end]
     before = before.replace("是不是", "")  # It asks, and denies nothing.
+    if (
+        task == "missing_item"
+        and _ends_with("only", before)
+        and not after.strip(EDGES + "s")
+        and not _ends_with("present_before", cues["only"].sub("", before))
+    ):
+        return False  # "No, only the hat" is what is missing, and "only the hat came" what is not.
     if task == "missing_item" and (_ends_with("absent_before", before) or _ends_with("present_before", before)):
         return not _ends_with("absent_before", before) and clause.guess.label != "missing_item.parcel"
     instead = task == "exchange" and len({each.keys for each in parsed.items}) == 1 and task not in clause.negated
@@ -145,7 +152,8 @@ def _is_kept(parsed: Parsed, mention: Named, own: Sequence[Clause], task: str) -
 def _is_absent(parsed: Parsed, mention: Named) -> bool:
     clause = next(each for each in parsed.clauses if each.holds(mention))
     before = parsed.whole.folded[clause.start : mention.start].replace("有没有", "")
-    return _ends_with("absent_before", before)
+    after = re.sub(r"^(s? |却|都|也|还)+", "", parsed.whole.folded[mention.end : clause.end])
+    return _ends_with("absent_before", before) or cues["absent_after"].match(after) is not None
 
 
 def _subjects(parsed: Parsed, named: list[Named]) -> list[Named]:

@@ -6,14 +6,14 @@ from django.utils import timezone
 
 from chat import commands as c
 from chat import goods
-from chat.readers.builtin import exchange_words, mentions, remarks
+from chat.readers.builtin import exchange_words, forget_words, mentions, remarks
 from chat.readers.builtin.asking import Ask
 from chat.readers.builtin.parsing import Parsed
 from chat.tasks import declared
 from chat.understanding.guessing import CERTAIN, SURE
 from chat.understanding.wordlists import cues
 from chat.view import View
-from language import lexical, options
+from language import options
 from language.data import LANGUAGES, fold
 from memory import extraction
 from memory.extraction import Candidate, Question, Target
@@ -33,6 +33,13 @@ def read(parsed: Parsed, asks: list[Ask], view: View) -> list[c.Command]:
         return [c.Recall(Question(wants="said", visit="this")) if this_visit else c.AskVisit()]
     if reading.switch_off and parsed.has("memory_talk"):
         return [c.StopRemembering()]
+    if keys := forget_words.keys(parsed, asks, reading, view):
+        others = tuple(each for each in reading.statements if each.key not in keys)
+        passing = tuple(each for each in reading.statements if each.key in keys)
+        return [
+            *([c.Remember(others, passing=passing)] if reading.statements else []),
+            c.Forget(Target("named", keys=keys)),
+        ]
     if wrong := _denied(parsed, reading.statements, view):
         others = tuple(each for each in reading.statements if each.key not in [fact.key for fact in wrong])
         return [c.Unlearn(tuple(fact.id for fact in wrong)), *([c.Remember(others)] if others else [])]
@@ -42,7 +49,7 @@ def read(parsed: Parsed, asks: list[Ask], view: View) -> list[c.Command]:
     if (question := reading.question) and _may_ask_memory(asks, parsed):
         about_a_visit = question.visit == "last" and not question.words and view.visits
         return [*noted, c.AskVisit() if about_a_visit else c.Recall(_whose(question, parsed, view))]
-    return [c.Forget(_by_its_value(parsed, view))] if act == "forget" and not (noted or busy) else [*noted]
+    return [c.Forget(None)] if act == "forget" and not (noted or busy) else [*noted]
 
 
 def other_asks(asks: list[Ask], memory: list[c.Command]) -> list[Ask]:
@@ -58,19 +65,10 @@ def apart_from(main: list[c.Command], memory: list[c.Command], parsed: Parsed, v
 
     def sorted_out(note: c.Remember) -> c.Remember:
         passing = tuple(each for each in note.statements if any(_belongs_to(one, each, parsed, view) for one in main))
-        return replace(note, statements=tuple(s for s in note.statements if s not in passing), passing=passing)
+        statements = tuple(each for each in note.statements if each not in passing)
+        return replace(note, statements=statements, passing=(*note.passing, *passing))
 
     return [sorted_out(each) if isinstance(each, c.Remember) else each for each in memory]
-
-
-def _by_its_value(parsed: Parsed, view: View) -> Target | None:
-    """The one memory whose value stands beside a word for deleting."""
-    deleting = [each.folded for each in parsed.clauses if each.has("deleting") and not each.has("negation")]
-    named = [each for each in view.facts if any(options.find(clause, [each.value]) for clause in deleting)]
-    if len(named) != 1:
-        return None
-    words = frozenset(lexical.words(named[0].value))
-    return Target("named", Question(named[0].subject, (named[0].key.split(".")[1],), words))
 
 
 def _denied(parsed: Parsed, stated: tuple[Candidate, ...], view: View) -> list[Fact]:
@@ -110,6 +108,10 @@ def _belongs_to(command: c.Command, statement: Candidate, parsed: Parsed, view: 
     fields = command.fields if isinstance(command, c.Start | c.Amend) else {}
     if statement.subject == "order":
         return "wish" in fields  # The ticket holds it.
+    if statement.attribute.startswith("delivery_") and "wish" in fields:
+        return not parsed.has("lasting")
+    if statement.attribute in ("invoice_title", "tax_number") and fields.keys() & {"title", "tax_number"}:
+        return True  # The request teaches them, once it is confirmed.
     if statement.attribute == "name":
         return statement.value in fields.get("address", "")
     if statement.attribute.endswith("_size"):

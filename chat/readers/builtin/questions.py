@@ -62,6 +62,8 @@ def _article(hits: list[articles.Hit]) -> c.Article | None:
 def about_products(parsed: Parsed, clauses: Sequence[Clause], label: str, view: View) -> c.Command:
     """From the catalogue if it holds what is meant, and otherwise from the articles."""
     text, folded = parsed.whole.text, parsed.whole.folded
+    if parsed.has("restock") and (view.state.intent == "product" or not parsed.products):
+        return about_the_shop(text, view)  # The catalogue holds no dates, so without an article it goes to staff.
     telling = [each for each in parsed.products if each.end - each.start > 1] or parsed.products
     named = [key for each in telling for key in each.keys]
     is_a_kind = any(len(each.keys) > 1 for each in parsed.products)

@@ -50,7 +50,8 @@ def start(name: str, ask: Ask, parsed: Parsed, view: View) -> list[c.Command]:
     found = targets.find(parsed, view, task.name, ask.own, ask.others, numbers=numbers)
     if ask.label == "missing_item.parcel":
         found = [each if any(each.orders.values()) else replace(each, scope="all") for each in found]
-    if parsed.has("correcting") and not found[0].names_something:
+    numbered = order_words.by_number(parsed.whole.folded, list(view.orders.values()))
+    if parsed.has("correcting") and not (parsed.items or numbered or found[0].unknown_number or found[0].unknown_item):
         found = _already_filed(task, view) or found
     named = [number for each in found for number in each.orders]
     said = Said(parsed, ask.clauses, view, order=view.order(named[0]) if len(named) == 1 else None)
@@ -132,7 +133,7 @@ def _already_filed(task: Task, view: View) -> list[Target]:
 def _question(ask: Ask, parsed: Parsed, view: View) -> list[c.Command]:
     """One that no article answers may be about a product, or about something that they bought."""
     answer, verbs = questions.about_the_shop(parsed.words(ask.clauses), view), parsed.whole.verbs - {"human"}
-    if answer.article or ask.family != "policy":
+    if answer.article or ask.family != "policy" or (answer.rule and parsed.has("when")):
         return [answer]
     if any(is_about(each, parsed) for each in (view.tickets if parsed.items else ())):
         return [answer]

@@ -17,7 +17,11 @@ LONGEST_SCRAP = 40  # bytes
 def read(asks: list[Ask], parsed: Parsed, view: View) -> list[c.Command]:
     state, whole = view.state, parsed.whole
     keeps_one_of_several = len({each.keys for each in parsed.items}) > 1 and not (whole.negated or view.open_tickets)
-    if not state.in_hand and remarks.gives_up(parsed, view) and not keeps_one_of_several:
+    if (
+        not state.in_hand
+        and remarks.gives_up(parsed, view)
+        and not (keeps_one_of_several or _tells_a_fault(parsed, view))
+    ):
         named = any(starting.is_about(each, parsed) for each in view.open_tickets)
         filed = (
             named if parsed.items else state.current_step == "ticket_created" or (whole.negated and view.open_tickets)
@@ -27,7 +31,9 @@ def read(asks: list[Ask], parsed: Parsed, view: View) -> list[c.Command]:
     implied = None if state.in_hand or for_memory else _implied_task(parsed, view)
     if (aside := remarks.remark(parsed)) and not _is_in_passing(aside, parsed) and (parsed.items or not implied):
         return [aside]
-    if _statuses(parsed, view) == {"delivered"} and field_words.may_tell_a_fault(whole):
+    if _tells_a_fault(parsed, view) or (
+        _statuses(parsed, view) == {"delivered"} and field_words.may_tell_a_fault(whole)
+    ):
         return _taken_for("report", parsed, view)
     chooses_a_remedy = state.question == "choice" and "refund" in state.options
     if chooses_a_remedy and not (state.misunderstandings or implied) and whole.guess.family != "other":
@@ -53,6 +59,13 @@ def beside_a_statement(parsed: Parsed, view: View) -> list[c.Command]:
         return [c.Remark("why")]
     asks_about_an_item = parsed.items and parsed.has("question") and not view.state.in_hand
     return [each for each in _best_guess(parsed, view) if isinstance(each, c.Clarify)] if asks_about_an_item else []
+
+
+def _tells_a_fault(parsed: Parsed, view: View) -> bool:
+    """As in "one is cracked, the other two are fine"."""
+    return parsed.has("faulty") and not (
+        parsed.whole.negated or parsed.has("negation") or view.state.requests or view.open_tickets
+    )
 
 
 def _best_guess(parsed: Parsed, view: View) -> list[c.Command]:

@@ -68,7 +68,8 @@ def _among(question: Question, own: Sequence[Row]) -> list[Row]:
     if found := [each for each in own if each.attribute.name in specific]:
         latest = max(each.stated_at for each in found)
         since = [each for each in own if each.stated_at > latest and is_taste_in(each, specific)]
-        return since + (by_words(question, found) or found)
+        refused = [each for each in own if "avoids" in specific and each.attribute.name in ("never", "dislikes")]
+        return since + by_words(question, refused) + (by_words(question, found) or found)
     if specific:
         stand_ins = {other for name in specific for other in STAND_INS.get(name, ())}
         return (

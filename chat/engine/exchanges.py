@@ -102,7 +102,9 @@ def _from_catalogue(
         return replace(filled.having(_on_offer(stocked)), missing="replacement")
     variant = stocked[0]
     changed = {name: value for name, value in variant.options.items() if present.get(name) != value}
-    if present and (others := [label(name, value, offered) for name, value in changed.items() if name != size_name]):
+    if present and (
+        others := [label(name, value, offered) for name, value in sorted(changed.items()) if name != size_name]
+    ):
         filled = filled.having(replacement=", ".join(others))
     if not changed and present:
         return filled.having(say("in_stock", variant=variant))

@@ -105,6 +105,8 @@ def _text(voice: Voice, value: Any) -> str:
             return voice.say("semicolon").join(listed)
         case [Fact() | Say(), *_]:
             return voice.say("semicolon").join(_text(voice, each) for each in value)
+        case [Label(), *_]:
+            return voice.listing([_text(voice, each) for each in value])
         case list():
             return voice.listing(value)
     return str(value)

@@ -27,7 +27,7 @@ def queries_of(client, name):
 
 
 def fill(visitor):
-    for text in ("I live in Ghent", "I live in Lille and I love <b>jazz</b>", "I might move to Nantes"):
+    for text in ("I live in Ghent", "I live in Lille and I love <b>jazz</b>", "I might be moving to Nantes"):
         visitor.say(text)
     visitor.come_back()
 

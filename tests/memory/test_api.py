@@ -24,7 +24,7 @@ def test_a_memory_comes_with_a_label_and_its_source(visitor, api, url):
 
 def test_each_status_and_any_past_day_can_be_listed(visitor, api, url):
     visitor.say("I live in Ghent", sent_at=timezone.now() - timedelta(days=9))
-    for text in ("I live in Lille and I'm allergic to wool", "I might move to Nantes"):
+    for text in ("I live in Lille and I'm allergic to wool", "I might be moving to Nantes"):
         visitor.say(text)
     editing.mask(visitor.memory("self.avoids.wool"), None)
     client = api("memory")

@@ -69,8 +69,8 @@ def test_the_sources_and_echoes_of_an_old_value_are_outdated(visitor):
 
 def test_a_hedge_waits_and_a_clear_statement_settles_it(visitor):
     visitor.say("I live in Ghent")
-    assert visitor.say("I might move to Lille").kind == "held"
-    visitor.say("Maybe I'll move to Lille")
+    assert visitor.say("I might be moving to Lille").kind == "held"
+    visitor.say("Maybe I'm moving to Lille")
     assert (visitor.known["self.city"], visitor.customer.candidates.count()) == ("Ghent", 1)
     visitor.say("I moved to Lille")
     assert (visitor.known["self.city"], visitor.customer.candidates.count()) == ("Lille", 0)

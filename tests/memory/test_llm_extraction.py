@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from tests.scripted_llm import responds, says
 
-TEXT = "I live in Ghent. Short mugs slip out of my hands. Do you stock teapots? I have arthritis."
+TEXT = "I live in Ghent. Those heavy mugs have defeated me twice. Do you stock teapots? I have arthritis."
 
 
 def finds(*findings):
@@ -16,19 +16,22 @@ def finds(*findings):
 def test_the_model_adds_only_what_it_can_quote(visitor, settle, endpoint):
     endpoint.small_jobs.append(
         finds(
-            ("self", "dislikes", "Short mugs", "Short mugs slip out of my hands"),
+            ("self", "dislikes", "heavy mugs", "Those heavy mugs have defeated me twice"),
             ("self", "hometown", "Ghent", "I live in Ghent"),
             ("self", "colour", "red", "I love red"),
             ("self", "city", "Paris", "I live in Ghent"),
             ("self", "likes", "teapots", "Do you stock teapots"),
             ("self", "note", "arthritis", "I have arthritis"),
-            ("self", "is_admin", "hands", "my hands"),
+            ("self", "is_admin", "twice", "defeated me twice"),
             ("self", "note", "", ""),
         )
     )
     visitor.write(TEXT)
     settle()
-    assert visitor.known == {"self.city": "Ghent", "self.dislikes.short_mugs": "Short mugs slip out of my hands"}
+    assert visitor.known == {
+        "self.city": "Ghent",
+        "self.dislikes.heavy_mugs": "Those heavy mugs have defeated me twice",
+    }
     assert len(endpoint.requests) == 1 and not endpoint.turns
 
 

@@ -20,7 +20,7 @@ def test_staff_review_and_mask_by_keyboard(browser, server):
     visitor = server.visitor()
     for text in (
         "I live in Ghent",
-        "I might move to Lille",
+        "I might be moving to Lille",
         "I think I wear size 40",
         "Maybe I prefer green tea. <img src=x>",
     ):

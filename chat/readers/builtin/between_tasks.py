@@ -17,7 +17,8 @@ def read(asks: list[Ask], parsed: Parsed, view: View) -> list[c.Command]:
         wanted = next((each.family for each in asks if each.family in state.intents), None)
         if wanted or not any(each.by_its_verb for each in asks) or not (state.requests or parsed.items):
             return [c.Resume(wanted)]
-    if parsed.has("pass_on") and not any(each.by_its_verb and each.family != "human" for each in asks):
+    is_a_task = any(each.label == "delivery.wish" or (each.by_its_verb and each.family != "human") for each in asks)
+    if parsed.has("pass_on") and not is_a_task:
         wish = "\n".join(
             [*(view.said_before[-1:] if len(view.text.encode()) < LONGEST_BARE_REQUEST else ()), view.text]
         )

@@ -28,6 +28,8 @@ def read(parsed: Parsed, asks: list[Ask], view: View) -> list[c.Command]:
     act, busy = label.removeprefix("memory.").replace("visit", "ask") or None, bool(view.state.requests)
     local = timezone.localtime(view.message.sent_at)
     reading = extraction.read(view.text, local, earlier=view.said_before[-3:], act=act)
+    if asks and not label and not (reading.statements or parsed.has("memory_talk") or parsed.has("deleting")):
+        reading = replace(reading, forget=None, private=extraction.is_private(view.text))  # 不要了 is about the order.
     if label == "memory.visit":
         this_visit = reading.question and reading.question.visit == "this" and view.said_before
         return [c.Recall(Question(wants="said", visit="this")) if this_visit else c.AskVisit()]
@@ -57,7 +59,7 @@ def other_asks(asks: list[Ask], memory: list[c.Command]) -> list[Ask]:
     if all(isinstance(each, c.Remember | c.Unlearn) for each in memory):
         return asks
     certain = [each for each in asks if each.family != "memory" and each.chance >= CERTAIN]
-    return [each for each in certain if each.by_its_verb or len(asks) > 1]
+    return [each for each in certain if each.by_its_verb or (len(asks) > 1 and not each.own[0].has("deleting"))]
 
 
 def apart_from(main: list[c.Command], memory: list[c.Command], parsed: Parsed, view: View) -> list[c.Command]:

@@ -104,7 +104,7 @@ def named_items(folded: str, view: View) -> list[Mention[ItemKey]]:
     found = mentions.of_items(folded[:LONGEST_SEARCHED], view.orders.values())
     if not found and thesaurus.find(folded):
         return mentions.of_items(folded[:LONGEST_SEARCHED], view.older_orders.values())
-    return found
+    return [each for each in found if not cues["size_noun"].match(folded, each.start)] or found
 
 
 def _named_products(folded: str) -> list[Mention[int]]:

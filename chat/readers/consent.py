@@ -40,7 +40,7 @@ def among_other_words(view: View) -> c.Confirm | None:
     cuts += [(folded[:at], folded[at:], True) for at in pauses[:1]]
     cuts += [(folded[at:], folded[:at], True) for at in pauses[-1:] if cues.has("confirming", folded[at:])]
     for yes, rest, in_one_breath in cuts:
-        objects = cues.has("reservation", rest) or cues["objection"].match(rest.lstrip(" .!。,\n"))
+        objects = cues.has("reservation", rest) or bool(cues["objection"].match(rest.lstrip(" .!。,\n")))
         objects = objects or (in_one_breath and (cues.has("negation", rest) or cues.has("correcting", rest)))
         if agrees(yes, view.state.intent) == "yes" and not objects and ".." not in folded:
             return command if isinstance(command := _read(yes, view), c.Confirm) else None

@@ -99,7 +99,9 @@ def _stated(context: Context) -> list[Candidate]:
     tagged = statements.found(replace(context, tags=replace(context.tags, values=values)))
     best: dict[tuple[str, bool], Candidate] = {}
     for each in (*notes.instructions(context.passage), *(candidate for candidate, _ in own), *tagged):
-        if not each.doubtful or (each.key, each.withdraws) not in best:  # the later of two values stands
+        corrects = not each.doubtful and (each.changed or each.attribute not in statements.LIKINGS)
+        earlier = best.get((each.key, each.withdraws))
+        if earlier is None or corrects or (earlier.doubtful and not each.doubtful):  # Of two tastes, the first stands.
             best[each.key, each.withdraws] = each
     found = list(best.values())
     if any(each.withdraws and not each.lifts_every_allergy for each in found):

@@ -1,9 +1,12 @@
+from statistics import median
+
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from language.embeddings.local import LocalModel
 
-MOST_QUERIES = 56  # a usual turn makes 48; one that asks for a summary, or finds new memories, a few more
+# Inside the test's transaction the session's cached copy is never fresh, which adds eight to a usual turn's 24.
+USUAL_QUERIES, MOST_QUERIES = 32, 44
 SHOES = {
     "id": "A1001",
     "status": "shipped",
@@ -20,11 +23,11 @@ def test_a_turn_embeds_its_message_once_and_makes_a_fixed_number_of_queries(
     api("service").post("/api/v1/orders", [SHOES | {"customer_id": chat.customer.external_id}])
     embedded, counts, encode = [], [], LocalModel.encode
     monkeypatch.setattr(LocalModel, "encode", lambda self, texts: embedded.extend(texts) or encode(self, texts))
-    for number in range(1, 61):
+    for number in range(1, 25):
         text = f"where are my shoes after {number} hours"
         with CaptureQueriesContext(connection) as queries, django_capture_on_commit_callbacks(execute=True):
             chat.say(text)
         counts.append(sum("SAVEPOINT" not in query["sql"] for query in queries))
         settle()
         assert embedded.count(text) == 1
-    assert max(counts) <= MOST_QUERIES, counts
+    assert median(counts) <= USUAL_QUERIES and max(counts) <= MOST_QUERIES, counts

@@ -13,6 +13,8 @@ from chat.replay.runner import Performance
 from chat.understanding import phrases
 from sessions_app import messages
 
+pytestmark = pytest.mark.either_stack
+
 TASK, DIALOGUE = re.findall(r"```toml\n(.*?)```", (settings.BASE_DIR / "docs/tasks.md").read_text("utf-8"), re.DOTALL)
 
 

@@ -6,6 +6,8 @@ from django.core.management import CommandError, call_command
 from customers.models import Customer
 from shop.models import Order, ShopRules, Ticket
 
+pytestmark = pytest.mark.either_stack
+
 SCRIPT = """
 [dialogues."late return"]
 steps = [{ say = "return the blender", has = ["45-day"] }, { say = "yes", tickets = ["refund"] }]

@@ -15,6 +15,8 @@ from sessions_app import messages
 from sessions_app.models import Message, Session
 from tests.scripted_llm import calls, says
 
+pytestmark = pytest.mark.either_stack
+
 PLANTED = {
     2: ("I can only take deliveries on Thursdays", "Thursdays"),
     7: ("包裹千万不要放在驿站", "驿站"),

@@ -34,7 +34,7 @@ def read(text: str, customer: Customer, so_far: str = "", present: str = "") -> 
     whole = [part for part in given if lacking(part) == "nothing"]
     whole = [part for part in whole if fold(part)[:SAME_START] not in fold(present)] or whole  # Not where it goes now.
     given = whole[:1] + [part for part in given if _is_unit(part)] or given
-    if all(map(_is_unit, parts)):  # Masking takes a flat number for an address, which would hide a correction.
+    if all(_is_unit(each) or _is_a_correction(each) for each in parts):  # Masking takes these for addresses too.
         rest, given = references.restore(customer, _outside(text, [m for m in marks if m not in places])), []
         was = was or _place_of(present)
     else:
@@ -61,6 +61,10 @@ def _without_chatter(part: str) -> str:
         return _without_chatter(" ".join(rest)) if _is_unit(rest[0]) else part
     chat = rest and cues.has("chatty", fold(rest[-1])) and not re.search(r"\d", rest[-1])
     return _without_chatter(" ".join([first, *rest[:-1]])) if chat else part
+
+
+def _is_a_correction(part: str) -> bool:
+    return cues.has("wrong_part", fold(part)) and not cues.has("town", fold(part)) and not part.isascii()
 
 
 def _is_unit(part: str) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from chat.readers.builtin import field_words, remarks
+from chat.readers.builtin import field_words, order_words, remarks
 from chat.readers.builtin.asking import REMEDIES, Ask, families
 from chat.readers.builtin.field_words import Said
 from chat.readers.builtin.parsing import Parsed
@@ -21,7 +21,12 @@ Rule = Callable[[list[Ask], Parsed, View], bool]
 
 def apply(asks: list[Ask], parsed: Parsed, view: View) -> list[Ask]:
     if remarks.is_pleased(parsed):
-        asks = [each for each in asks if each.family != "complaint" or (each.label == "complaint" and each.by_its_verb)]
+        may_mean_it = parsed.whole.guess.label != "smalltalk.praise" and "complaint" not in parsed.whole.negated
+        asks = [
+            each
+            for each in asks
+            if each.family != "complaint" or (may_mean_it and each.label == "complaint" and each.by_its_verb)
+        ]
     asks = [each for each in asks if not (_is_taken_back(each, parsed) or _is_not_meant(each, asks, parsed, view))]
     rules = ANY_TIME | ({} if view.state.in_hand else BETWEEN_TASKS)
     if label := next((label for label, applies in rules.items() if applies(asks, parsed, view)), None):
@@ -68,6 +73,13 @@ def _chases_a_promise(asks: list[Ask], parsed: Parsed, view: View) -> bool:
     return any(missed & things(fold(each.text)) for each in view.promises)
 
 
+def _asks_after_a_numbered_order(asks: list[Ask], parsed: Parsed, view: View) -> bool:
+    """In the middle of a task, the number must not pass for a correction."""
+    whole = parsed.whole
+    asks_where = not (asks or whole.verbs) and whole.guess.family == "track_order" and parsed.has("question")
+    return asks_where and bool(order_words.by_number(whole.folded, list(view.orders.values())))
+
+
 def _only_complains(asks: list[Ask], parsed: Parsed, view: View) -> bool:
     """Beside "I want to complain", the rest tells what about."""
     whole = parsed.whole
@@ -87,7 +99,9 @@ def _has_the_same_fault(asks: list[Ask], parsed: Parsed, view: View) -> bool:
 
 def _gives_an_address(asks: list[Ask], parsed: Parsed, view: View) -> bool:
     given = any(each.kind == "ADDRESS" for each in references.find(parsed.whole.text))
-    for_an_order = bool(view.orders and (asks or parsed.items or parsed.whole.guess.label == "answer"))
+    for_an_order = bool(
+        view.orders and (asks or parsed.items or parsed.whole.guess.family in ("answer", "change_address"))
+    )
     swaps_it = {"exchange"} if not parsed.items or all(o.status == "pending" for o in _ordered(parsed, view)) else set()
     vague = families(asks) <= {"delivery", "track_order", "missing_item", "request", "policy", *swaps_it}
     return given and for_an_order and vague and not parsed.has("question")
@@ -125,7 +139,11 @@ def _about_something_not_bought(asks: list[Ask], parsed: Parsed) -> list[Ask]:
 
 
 # The label that the whole message gets where a rule applies. The first that does so wins.
-ANY_TIME: dict[str, Rule] = {"track_refund.promise": _chases_a_promise, "complaint": _only_complains}
+ANY_TIME: dict[str, Rule] = {
+    "track_refund.promise": _chases_a_promise,
+    "complaint": _only_complains,
+    "track_order": _asks_after_a_numbered_order,
+}
 BETWEEN_TASKS: dict[str, Rule] = {
     "product.stock": _wants_it_in_their_size,
     "refund.fault": _has_the_same_fault,

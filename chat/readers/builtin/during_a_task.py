@@ -80,6 +80,10 @@ def _is_harmless(clause: Clause, parsed: Parsed) -> bool:
 def _aside(asks: list[Ask], parsed: Parsed) -> c.Remark | None:
     guess = parsed.whole.guess
     is_one = guess.label in remarks.REMARKS and guess.chance >= SURE and not any(each.by_its_verb for each in asks)
+    first, *rest = parsed.clauses
+    says_little = parsed.is_short and not parsed.whole.verbs and all(each.guess.chance < CERTAIN for each in rest)
+    if first.guess.labels.get("answer.hesitate", 0) >= CERTAIN and says_little and not parsed.items:
+        return c.Remark("hesitate")  # "One moment, the kettle's boiling"
     return remarks.remark(parsed) if is_one else None
 
 

@@ -48,8 +48,13 @@ def read(parsed: Parsed, spans: Sequence[Span], item: Item | None, view: View, *
     fields = _another_product(parsed, folded, bought.product_id if bought else None, asked) or _values(
         parsed, folded, list(_values_in(parsed, folded, on_offer, present)), asked, corrects=corrects
     )
+    described = _size_by_description(parsed, folded, asked, has_wish="replacement" in fields)
+    if goods.same(fields.get("size", ""), goods.size_in(present)) and (
+        "size_step" in described or described.get("size") == AS_BEFORE
+    ):
+        del fields["size"]  # "I got it in M, make it a size up"
     if "size" not in fields and "product" not in fields:
-        fields |= _size_by_description(parsed, folded, asked, has_wish="replacement" in fields)
+        fields |= described
     if not fields.keys() & {"size", "size_step", "replacement"} or fields.get("size") == WANTED:
         wish = _in_words(parsed, folded, asked) if "size" not in fields or asked else {}
         fields = {name: value for name, value in fields.items() if name != "size" or not wish} | wish

@@ -33,7 +33,8 @@ def find(
     chosen = item_words.select(parsed, own, others, task)
     if task == "missing_item" and (short := tuple(each for each in chosen.kept if _came_short(each, clauses, view))):
         chosen = Selection((*chosen.wanted, *short), tuple(each for each in chosen.kept if each not in short))
-    if view.state.order_id and view.state.question != "order" and all(each.weak for each in chosen.wanted):
+    stays = view.state.order_id and view.state.question != "order" and task != "track_order"
+    if stays and all(each.weak for each in chosen.wanted):
         chosen = replace(chosen, wanted=tuple(m for m in chosen.wanted if view.state.order_id in dict(m.keys)))
     refused = _refused_numbers(folded, view)
     numbered = [each for each in order_words.by_number(folded, list(view.orders.values())) if each not in refused]

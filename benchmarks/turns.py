@@ -1,6 +1,6 @@
 """The cost of a turn with no model, through the API's views, beside the cost of embedding its message.
 
-python -m benchmarks.turns
+python -m benchmarks.turns [--late]
 python -m config.services benchmarks.turns [--crowd]      on PostgreSQL and Redis; --crowd adds a million memories
 """
 
@@ -92,6 +92,33 @@ def late_against_early() -> tuple[float, float]:
     return median(late), median(early)
 
 
+def many_orders_against_few() -> tuple[float, float]:
+    buyer = identity.enrol("wholesaler")
+    [model, *_] = chatter.orders_of(buyer.external_id)
+    older = [model | {"id": f"W{number:06}", "placed_at": "2024-01-01T00:00:00Z"} for number in range(5000)]
+    client("service").post("/api/v1/orders", older)
+    assert buyer.orders.count() == len(older)
+    times: dict[Chat, list[float]] = {Chat(buyer): [], Chat(): []}
+    for _ in range(48):
+        text = next(said)
+        for chat, taken in times.items():
+            embeddings.forget_cached()
+            taken.append(chat.say(text))
+    many, few = map(median, times.values())
+    return many, few
+
+
+def database_bytes() -> int:
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            cursor.execute("VACUUM FULL")
+            cursor.execute("SELECT pg_database_size(current_database())")
+        else:
+            cursor.execute("VACUUM")
+            cursor.execute("SELECT page_count * page_size FROM pragma_page_count(), pragma_page_size()")
+        return cursor.fetchone()[0]
+
+
 def grow_crowd(to: int) -> list[Customer]:
     """Customers with a hundred memories each: copies of one real row, under other keys and with synthetic vectors."""
     known = Customer.objects.filter(external_id__startswith="crowd").count()
@@ -134,14 +161,21 @@ def crowd() -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--crowd", action="store_true")
+    parser.add_argument("--late", action="store_true", help="also compares turn 500 with turn 5")
     options = parser.parse_args()
     call_command("migrate", verbosity=0)
     startup.load_models()
     demo.load()
     against_embedding([Chat(), Chat()])  # patterns and dictionaries load on first use
-    turn, alone = against_embedding([Chat() for _ in range(25)])
+    chats = [Chat() for _ in range(25)]
+    before = database_bytes()
+    turn, alone = against_embedding(chats)
+    print(f"stored for each turn: {(database_bytes() - before) / len(chats) / len(chatter.LINES) / 1000:.1f} kB")
     print(f"a turn: {turn:.1f} ms; embedding its message: {alone:.1f} ms; {turn / alone:.2f} x")
-    late, early = late_against_early()
-    print(f"past turn 500: {late:.1f} ms; turn 5: {early:.1f} ms; {late / early:.2f} x")
+    many, few = many_orders_against_few()
+    print(f"5,000 orders: {many:.1f} ms; a few: {few:.1f} ms; {many / few:.2f} x")
+    if options.late:
+        late, early = late_against_early()
+        print(f"past turn 500: {late:.1f} ms; turn 5: {early:.1f} ms; {late / early:.2f} x")
     if options.crowd:
         crowd()

@@ -15,6 +15,12 @@ SENTENCE_END = re.compile(r"[!?;。\n]+|\.+(?=\s|$)")
 CLAUSE_END = re.compile(rf"{SENTENCE_END.pattern}|,(?!\d{{3}})|\s[-–]\s|—")
 DENIAL = re.compile(r"(?:\bnot (?:to |an? |the )?|(?<!是)不是)$")
 GIFT = re.compile(r"\b(?:gift|present|birthday)\b|礼物|生日")
+# All that follows "this is the e-mail they sent:", and the rest of the clause after "your chart says".
+HEARSAY = re.compile(
+    r"(?:\b(?:sent|wrote|got|received|forwarded)\b|发来|发给我|收到)[^\n:]{0,30}: *\n(?s:.*)"
+    r"|\b(?:chart|guide|site|website|app|calculator) (?:says|reckons|thinks|claims|suggests)[^,.;]*"
+    r"|尺码表(?:说|显示|上写)[^,;。]*"
+)
 AFTERTHOUGHT = 24  # bytes: "I'm a 41, I think"
 
 
@@ -49,7 +55,7 @@ class Passage:
 
 def is_quoted(passage: Passage, start: int, end: int) -> bool:
     """In quotes or in a pasted chat. Quotes around the value alone, as in: call me "Jo", only mark it."""
-    quotations = CUES["quotation"].finditer(passage.folded)
+    quotations = [*CUES["quotation"].finditer(passage.folded), *HEARSAY.finditer(passage.folded)]
     return any(each.start() <= start < each.end() and len(each[0]) > end - start + 3 for each in quotations)
 
 

@@ -252,3 +252,11 @@ def test_every_word_for_a_relative_names_that_relative(language):
     for subject, words in listed.items():
         for word in words.split("|") if subject != "friend" else ():
             assert extraction.people(f"{word}.") == [subject], word
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Here is the note I got:\nHi, my name is Priya and I live in Derby.", "The fit guide says I wear size 45 shoes"],
+)
+def test_what_another_source_says_is_not_kept(text):
+    assert not stated(text)

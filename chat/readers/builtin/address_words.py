@@ -56,6 +56,10 @@ def _without_chatter(part: str) -> str:
     """Chinese has spaces for commas, so masking may take in the words on either side of an address."""
     if part.isascii():
         return part
+    unit = cues["unit"].search(fold(part))
+    lead = fold(part)[: unit.start()] if unit else ""
+    if unit and cues.has("as_well", lead) and not (cues.has("street", lead) or cues.has("town", lead)):
+        part = part[unit.start() :]
     first, *rest = part.split(" ")
     if rest and not (re.search(r"\d", first) or cues.has("street", fold(first)) or cues.has("town", fold(first))):
         return _without_chatter(" ".join(rest)) if _is_unit(rest[0]) else part
@@ -132,7 +136,8 @@ def _has_street(folded: str) -> bool:
 
 def _has_town(folded: str) -> bool:
     if re.search(f"[{HAN}]", folded):
-        return cues.has("town", re.sub("小区|[a-z\\d]区|园区|校区|超市", "", folded)) or len(_street_of(folded)[0]) > 5
+        before_the_road = _street_of(cues["unit"].sub("", folded))[0]
+        return cues.has("town", re.sub("小区|[a-z\\d]区|园区|校区|超市", "", folded)) or len(before_the_road) > 5
     after_street = cues["unit"].sub("", _street_of(folded)[1])
     return bool(re.search("[a-z]{3}", after_street)) or (cues.has("postcode", folded[3:]) and not _has_street(folded))
 

@@ -204,7 +204,9 @@ def _around(ask: Ask, asks: list[Ask], parsed: Parsed) -> tuple[Clause, ...]:
         leads_up = (
             later is not None
             and (not later.further or later is clause)
-            and (any(map(clause.holds, parsed.items)) or clause.further)
+            and (
+                any(map(clause.holds, parsed.items)) or clause.further or bool(cues["so"].match(later.folded.lstrip()))
+            )
         )
         owner = following if following and (leads_up or earlier is None) else earlier
         around += [clause] if clause not in taken and owner is ask else []

@@ -56,7 +56,10 @@ def start(name: str, ask: Ask, parsed: Parsed, view: View) -> list[c.Command]:
     named = [number for each in found for number in each.orders]
     said = Said(parsed, ask.clauses, view, order=view.order(named[0]) if len(named) == 1 else None)
     fields = field_words.read(task, said)
-    if "reason" in task.required and "reason" not in fields and any(map(field_words.may_tell_a_fault, ask.others)):
+    is_faulty = "reason" in task.required or (
+        task.change == "exchange" and said.has("same_again") and not said.has("size_words")
+    )
+    if is_faulty and "reason" not in fields and any(map(field_words.may_tell_a_fault, ask.others)):
         fields |= {"reason": parsed.words(ask.others), "fault_kind": "defect"}
     if task.change != "exchange":
         return [c.Start(task.name, target, fields, said.text) for target in found]

@@ -112,7 +112,7 @@ def _belongs_to(command: c.Command, statement: Candidate, parsed: Parsed, view: 
     if statement.subject == "order":
         return "wish" in fields  # The ticket holds it.
     if statement.attribute.startswith("delivery_") and "wish" in fields:
-        return not parsed.has("lasting")
+        return (parsed.has("question") or parsed.has("asking")) and not parsed.has("lasting")
     if statement.attribute in TAUGHT and fields.keys() & {"title", "tax_number", "address"}:
         return True  # The request teaches them, once it is confirmed.
     if statement.attribute == "name":

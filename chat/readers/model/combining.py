@@ -27,7 +27,9 @@ def combine(called: Sequence[c.Command], answer: c.Answer | None, built_in: Read
         understood = built_in.understood
     if answer and any(isinstance(each, c.Start | c.Amend | c.Report) for each in work):
         # The engine has its own words and question, and only a look-up can add to them.
-        answer = answer if looked_up and (called or not answer.text.rstrip().endswith(("?", "？"))) else None
+        # Beside an answer that only the built-in reader thought of, the model's words are its whole reply, and stay.
+        adds = looked_up or (not called and all(map(c.only_asks, work)))
+        answer = answer if adds and (called or not answer.text.rstrip().endswith(("?", "？"))) else None
     return Reading((*own, *work, *([answer] if answer else [])), understood)
 
 

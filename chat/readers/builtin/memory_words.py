@@ -20,7 +20,7 @@ from memory.extraction import Candidate, Question, Target
 from memory.facts import Fact, label
 
 LONGEST_DENIAL = 60
-TAUGHT = ("invoice_title", "tax_number", "address")
+TAUGHT = ("invoice_title", "tax_number")
 TASTES = ("avoids", "colour", "dislikes", "likes", "never", "only")
 
 
@@ -113,7 +113,7 @@ def _belongs_to(command: c.Command, statement: Candidate, parsed: Parsed, view: 
         return "wish" in fields  # The ticket holds it.
     if statement.attribute.startswith("delivery_") and "wish" in fields:
         return (parsed.has("question") or parsed.has("asking")) and not parsed.has("lasting")
-    if statement.attribute in TAUGHT and fields.keys() & {"title", "tax_number", "address"}:
+    if statement.attribute in TAUGHT and fields.keys() & {"title", "tax_number"}:
         return True  # The request teaches them, once it is confirmed.
     if statement.attribute == "name":
         return statement.value in fields.get("address", "")

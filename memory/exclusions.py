@@ -12,6 +12,8 @@ from memory.models import Evidence, MemoryCandidate, UserMemory
 
 State = Evidence.State
 MASKED = UserMemory.Status.MASKED
+# Each may be more than one person, so a second value does not outdate the message that gave the first.
+SEVERAL_PEOPLE = ("aunt", "uncle", "cousin", "relative")
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ def of(customer: Customer | int) -> Exclusions:
     for state, status, key, sources, message, reply in _marks(customer if isinstance(customer, int) else customer.pk):
         if state == State.QUOTES:
             quoting[message] = sources
+            continue
+        if status != MASKED and state in (State.OUTDATED, State.HELD) and key.partition(".")[0] in SEVERAL_PEOPLE:
             continue
         ids[status if status == MASKED else state].update(filter(None, (message, reply)))
         if not key and state in (State.WITHDRAWN, State.UNUSED):

@@ -193,3 +193,10 @@ def test_a_doubt_is_marked_in_recall_and_a_plan_is_not(visitor):
     assert exclusions.of(visitor.customer).outdated == {visitor.last.pk}
     review.accept(visitor.customer.candidates.get(value="40"), None)
     assert visitor.last.pk not in exclusions.of(visitor.customer).outdated
+
+
+def test_a_second_cousin_does_not_outdate_what_was_said_of_the_first(visitor):
+    visitor.say("我表哥穿43码的鞋")
+    visitor.say("我表姐穿37码的鞋")
+    assert "cousin.shoe_size" in visitor.known
+    assert not exclusions.of(visitor.customer).outdated

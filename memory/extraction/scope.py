@@ -21,6 +21,9 @@ HEARSAY = re.compile(
     r"|\b(?:chart|guide|site|website|app|calculator) (?:says|reckons|thinks|claims|suggests)[^,.;]*"
     r"|尺码表(?:说|显示|上写)[^,;。]*"
 )
+# 上司的电话是…, 年会的地点是…: the sentence gives what it tells of an owner other than 我.
+OWNED = re.compile(rf"(?<!我)(?<!我们)(?<!本人)(?<!自己)(?<!现在)(?<!我家)(?<![住新在])的[{HAN}]{{1,4}}[是在为]$")
+ACQUAINTANCE = re.compile("我们?的?(?:上司|下属|上级|下级|经理|主管|老师|学生|师傅|徒弟|婶婶|嫂子|姑父|姨父|姐夫|妹夫)")
 AFTERTHOUGHT = 24  # bytes: "I'm a 41, I think"
 
 
@@ -80,6 +83,18 @@ def is_strangers(passage: Passage, at: int) -> bool:
     named = [each for each in passage.people if each.end <= at and each.who != mentions.PRONOUN]
     by_pronoun = any(each.who == mentions.PRONOUN and start <= each.start < at for each in passage.people)
     return bool(named) and named[-1].kind == mentions.STRANGER and (named[-1].start >= start or by_pronoun)
+
+
+def describes_another(passage: Passage, start: int, end: int) -> bool:
+    """For a name, a place or a phone number, which anybody and anything can have."""
+    sentence = passage.folded[passage.around(start, SENTENCE_END)[0] : start]
+    after_them = ACQUAINTANCE.split(sentence)
+    is_theirs = len(after_them) > 1 and "我" not in after_them[-1]
+    follows = ACQUAINTANCE.match(passage.folded, end + 1) or any(
+        each.start == end + 1 and each.is_relative for each in passage.people
+    )
+    introduces = follows and passage.folded[end] == "是"  # 张伟是我的表哥
+    return bool(is_theirs or introduces or OWNED.search(sentence))
 
 
 def is_denied(passage: Passage, at: int) -> bool:

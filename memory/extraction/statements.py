@@ -37,6 +37,7 @@ SHAPES = {
     "phone": r"\[phone:",
 }
 REFUSALS = ("dislikes", "never", "delivery_note")  # "not Evri" states one of these
+ANYBODYS = ("name", "age", "birthday", "height", "occupation", "city", "hometown", "phone", "email")
 LIKINGS = ("colour", "brand", "style")
 # The tagger may hesitate between these without doubting that there is something to keep.
 AKIN = (
@@ -104,6 +105,8 @@ def _candidate(context: Context, value: Value) -> Candidate | None:
     subject, inferred = _subject(context, value, attribute)
     fields = _wording(context, value, attribute, words)
     if not subject or not fields:
+        return None
+    if subject == "self" and name in ANYBODYS and scope.describes_another(passage, value.start, value.end):
         return None
     clause = passage.clause(value.start)
     validity = _validity(clause, name, context.at)

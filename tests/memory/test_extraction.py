@@ -260,3 +260,13 @@ def test_every_word_for_a_relative_names_that_relative(language):
 )
 def test_what_another_source_says_is_not_kept(text):
     assert not stated(text)
+
+
+@pytest.mark.parametrize("text", ["我们经理今年45岁", "我嫂子住在大连", "这次展会的城市是苏州", "赵磊是我的堂弟"])
+def test_what_is_told_of_another_is_not_the_writers(text):
+    assert not [key for key in stated(text) if key.startswith("self.")]
+
+
+@pytest.mark.parametrize("text", ["我的老家是湖南", "我住的城市是苏州", "我现在的职业是护士"])
+def test_what_the_writer_owns_is_theirs(text):
+    assert [key for key in stated(text) if key.startswith("self.")]

@@ -26,11 +26,12 @@ PATIENCE_SECONDS = 120
 # or with a page number, whose first byte is 0 or 1 while the file has fewer than MOST_PAGES.
 HEADER_BYTES = {2: 12, 5: 12, 10: 8, 13: 8}
 MOST_PAGES = 2**25
+LOG_HEADER_BYTES, FRAME_HEADER_BYTES = 32, 24
 
 
 def wipe(path: str) -> int:
     """Returns the exit code."""
-    with Path(path).open("r+b", buffering=0) as file, _connect(path) as writer, _connect(path) as checkpointer:
+    with Path(path).open("r+b", buffering=0) as file, _connect(path) as writer, _connect(f"{path}-wipe") as only_one:
         size, pages, auto_vacuum, journal = (
             writer.execute(f"PRAGMA {name}").fetchone()[0]
             for name in ("page_size", "page_count", "auto_vacuum", "journal_mode")
@@ -38,19 +39,31 @@ def wipe(path: str) -> int:
         if pages >= MOST_PAGES or auto_vacuum or journal != "wal":  # auto_vacuum adds pages of another kind
             return UNSUPPORTED
         try:
-            for start in range(size, size * pages, STRETCH_BYTES):  # the first page holds only the schema
-                file.seek(start)
-                file.read(STRETCH_BYTES)  # so that the disk is waited for before the lock is taken
-                with _file_to_ourselves(path, writer, checkpointer):
-                    _zero_unallocated(file, start, size)
-                os.fsync(file.fileno())
-                time.sleep(STEP_SECONDS)
-            for _ in _attempts():
-                if _checkpoint(checkpointer, "TRUNCATE"):
-                    break
+            next(_ for _ in _attempts() if _begin(only_one))  # two wipes would hold each other's log back
+            _empty_log(writer)
+            _sweep(path, file, writer, size)
+            _empty_log(writer)
         except TimeoutError:
             return BUSY
     return 0
+
+
+def _sweep(path: str, file: BinaryIO, writer: sqlite3.Connection, size: int) -> None:
+    """A write can move a page, leftovers and all, behind the sweep. So each step also takes the pages just written."""
+    start = size  # the first page holds only the schema
+    with _connect(path) as checkpointer, _connect(path) as reader:
+        while True:
+            file.seek(start)
+            file.read(STRETCH_BYTES)  # so that the disk is waited for before the lock is taken
+            with _file_to_ourselves(path, size, writer, checkpointer, reader) as written:
+                for place in written:
+                    _zero_unallocated(file, place, size, size)
+                _zero_unallocated(file, start, STRETCH_BYTES, size)
+                finished = (start := start + STRETCH_BYTES) >= os.fstat(file.fileno()).st_size
+            os.fsync(file.fileno())
+            if finished:
+                return
+            time.sleep(STEP_SECONDS)
 
 
 def _connect(path: str) -> closing[sqlite3.Connection]:
@@ -58,20 +71,42 @@ def _connect(path: str) -> closing[sqlite3.Connection]:
 
 
 @contextmanager
-def _file_to_ourselves(path: str, writer: sqlite3.Connection, checkpointer: sqlite3.Connection) -> Iterator[None]:
-    """With the write lock held and the whole log copied into the file, nothing else can write to the file."""
+def _file_to_ourselves(
+    path: str, size: int, writer: sqlite3.Connection, checkpointer: sqlite3.Connection, reader: sqlite3.Connection
+) -> Iterator[set[int]]:
+    """With the write lock held and the whole log copied into the file, nothing else can write to the file.
+
+    It yields the places of the pages in the log. Between steps, `reader` keeps those from being overwritten.
+    """
+    written: set[int] = set()
     for _ in _attempts():
-        _checkpoint(checkpointer, "PASSIVE")  # most of the copying, before anybody has to wait
         with _connect(f"{path}-turn") as turnstile:  # where the server's writers queue; see config/databases/sqlite
             locked = _begin(turnstile) and _begin(writer)
         if locked:
-            if _log_copied(checkpointer):
+            reader.rollback()
+            written |= _pages_in_log(path, size)
+            copied = _log_copied(checkpointer)
+            reader.execute("BEGIN")
+            reader.execute("SELECT count(*) FROM sqlite_master").fetchall()
+            if copied:
                 break
             writer.execute("ROLLBACK")
-    yield
+    yield written
     # Any write makes the other connections drop their cached pages, which they could otherwise write back.
     writer.execute(f"PRAGMA user_version = {writer.execute('PRAGMA user_version').fetchone()[0]}")
     writer.execute("COMMIT")
+
+
+def _pages_in_log(path: str, size: int) -> set[int]:
+    """Each frame's header starts with its page's number (sqlite.org/fileformat2.html, 4.1)."""
+    with Path(f"{path}-wal").open("rb") as log:
+        frames = range(LOG_HEADER_BYTES, os.fstat(log.fileno()).st_size - size, FRAME_HEADER_BYTES + size)
+        numbers = {int.from_bytes(os.pread(log.fileno(), 4, frame)) for frame in frames}
+    return {(number - 1) * size for number in numbers if number > 1}
+
+
+def _empty_log(connection: sqlite3.Connection) -> None:
+    next(_ for _ in _attempts() if _checkpoint(connection, "TRUNCATE"))
 
 
 def _log_copied(checkpointer: sqlite3.Connection) -> bool:
@@ -106,9 +141,9 @@ def _checkpoint(connection: sqlite3.Connection, mode: str) -> bool:
     return not busy and frames == copied
 
 
-def _zero_unallocated(file: BinaryIO, start: int, size: int) -> None:
+def _zero_unallocated(file: BinaryIO, start: int, length: int, size: int) -> None:
     file.seek(start)
-    stretch = file.read(STRETCH_BYTES)
+    stretch = file.read(length)
     for page in range(0, len(stretch) - size + 1, size):
         if header := HEADER_BYTES.get(stretch[page]):
             first = header + 2 * int.from_bytes(stretch[page + 3 : page + 5])  # after the cell pointers

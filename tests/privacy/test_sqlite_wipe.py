@@ -5,6 +5,7 @@ import sqlite3
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -63,6 +64,40 @@ def test_what_secure_delete_leaves_goes_and_nothing_else_while_others_write(tmp_
         assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         stored = {pk: (who, text) for pk, who, text in database.execute("SELECT * FROM said")}
         assert stored == {pk: row for pk, row in rows.items() if row[0] != "quokka"}
+
+
+def test_a_page_that_is_moved_behind_the_wipe_is_wiped_too(tmp_path):
+    """When SQLite splits a page, it renumbers the neighbours into order, and each takes its leftovers along."""
+    file, done = tmp_path / "live.sqlite3", threading.Event()
+    with closing(connect(file)) as database:
+        database.execute("CREATE TABLE spare (filling BLOB)")
+        database.execute("INSERT INTO spare VALUES (zeroblob(3000000))")
+        database.executemany("INSERT INTO said VALUES (?, '', ?)", [(10 * n, "x" * 900) for n in range(400)])
+        database.execute("DELETE FROM spare")  # The pages at the front are free, so splits will use them.
+    content = bytearray(file.read_bytes())
+    for page in range(4096, len(content), 4096):
+        if content[page] == 13 and int.from_bytes(content[page + 5 : page + 7]) > 200:
+            content[page + 100 : page + 106] = b"quokka"
+    file.write_bytes(content)
+    with closing(connect(file)) as database:
+
+        def keep_splitting():
+            for n in range(400):
+                if not done.wait(0.003):
+                    database.execute("INSERT INTO said VALUES (?, '', ?)", (10 * n + 1, "y" * 900))
+
+        (writer := threading.Thread(target=keep_splitting)).start()
+        status = wipe(file)
+        done.set()
+        writer.join()
+        assert (status, on_disk("quokka", tmp_path)) == (0, False)
+        assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+
+
+def test_two_wipes_take_turns(tmp_path):
+    with closing(connect(file := tmp_path / "live.sqlite3")) as database, ThreadPoolExecutor() as pool:
+        database.execute("INSERT INTO said VALUES (1, '', zeroblob(3000000))")
+        assert list(pool.map(wipe, [file, file])) == [0, 0]
 
 
 def test_it_waits_for_a_reader_who_still_needs_the_deleted_rows(tmp_path):

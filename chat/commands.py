@@ -134,6 +134,7 @@ class AskProduct:
     options: tuple[str, ...] = ()  # as the catalogue spells them
     wearer: str = "self"
     details: tuple[str, ...] = ()  # the lines of its entry that bear on the question
+    buying: bool = False  # they want us to place the order
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Compares the catalogue's products with what a customer wants, and with what is remembered about them."""
 
+import itertools
 import math
 import re
 from collections.abc import Sequence
@@ -16,6 +17,7 @@ __all__ = ["amount_in", "next_size", "same"]
 
 LONGEST_DESCRIPTION = 600
 SOMEONE = "someone"  # "his size", with nobody named
+CHILD = "child"  # with no word on which
 SIZE_ATTRIBUTES = {"shoe": ("shoe_size",), "trousers": ("trouser_size", "clothing_size"), "clothes": ("clothing_size",)}
 AGAINST = ("avoids", "never", "dislikes")
 FOR = ("likes", "only", "favourite", "colour", "style", "brand")
@@ -59,6 +61,16 @@ def choose(variants: Sequence[Variant], wanted: Sequence[str], present: dict[str
     return [variant for variant in having if present and variant.options.items() <= allowed] or having
 
 
+def with_any(variants: Sequence[Variant], wanted: Sequence[str]) -> list[Variant]:
+    """For a question: "41 or 42, in black" asks about two variants."""
+    offered = options_of(variants)
+    by_option: dict[frozenset[str], list[str]] = {}
+    for value in wanted:
+        by_option.setdefault(frozenset(name for name, _ in options.meanings(value, offered)), []).append(value)
+    asked = [each for values in itertools.product(*by_option.values()) for each in choose(variants, values, {})]
+    return [each for each in variants if each in asked]
+
+
 def entry(product: Product) -> list[str]:
     """What the catalogue says of it, a sentence or an attribute to a line."""
     described = [
@@ -83,6 +95,10 @@ def size_attributes(name: str) -> tuple[str, ...]:
 
 def for_children(name: str) -> bool:
     return cues.has("children", fold(name))
+
+
+def is_a_child(subject: str) -> bool:
+    return subject.endswith(("son", "daughter"))
 
 
 def size_fact(facts: Sequence[Fact], wearer: str, name: str, sold_in: Sequence[str] = ()) -> Fact | None:
@@ -153,7 +169,16 @@ def liked(product: Product, variants: list[Variant], facts: Sequence[Fact], wear
     return [fact for fact in _about(facts, wearer, FOR) if _named_in(text, fact)]
 
 
+def tastes(facts: Sequence[Fact], wearer: str) -> str:
+    """What they like, as words to search the catalogue with."""
+    return " ".join(
+        cues["stance"].sub(" ", fold(catalogue.split(each.key)[2] or each.value)) for each in _about(facts, wearer, FOR)
+    )
+
+
 def _is(fact: Fact, wearer: str) -> bool:
+    if wearer == CHILD:
+        return is_a_child(fact.subject)
     return fact.subject not in ("self", "order") and (wearer == SOMEONE or fact.subject.endswith(f"_{wearer}"))
 
 
@@ -172,7 +197,8 @@ def _named_in(text: str, fact: Fact) -> str:
     about = fold(topic.replace("_", " ") if topic and catalogue.attribute(name).statement else fact.value)
     about = cues["stance"].sub(" ", about).strip()
     alike = next((group.split() for group in cues.entries("words", "materials") if about in group.split()), [])
-    return next(filter(None, (_said_in(text, each) for each in (about, *alike))), "")
+    bare = [topic] if name == "avoids" and topic in about else []  # 含糖 is kept under 糖
+    return next(filter(None, (_said_in(text, each) for each in (about, *bare, *alike))), "")
 
 
 def _said_in(text: str, about: str) -> str:

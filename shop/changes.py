@@ -158,6 +158,8 @@ def _finish(confirmed: ConfirmedChange) -> None:
     orders.change_here(order, **values)
     audit.record(event, actor=None, customer=customer, target=order)
     webhooks.emit(event, {"order_id": order.number, "customer_id": customer.external_id}, customer=customer)
+    for wish in () if is_address else Claims.on(order).open(Ticket.Kind.DELIVERY):  # nothing is left to deliver
+        tickets.withdraw(wish)
     _close(confirmed, None if is_address else _repayment(confirmed))
 
 

@@ -108,11 +108,17 @@ def can_withdraw(ticket: Ticket) -> bool:
 
 
 @transaction.atomic
-def withdraw(ticket: Ticket) -> bool:
-    """Says whether it is withdrawn now, so that a repeat is true too. `ticket` is brought up to date."""
+def withdraw(ticket: Ticket, part: Iterable[Line] = ()) -> bool:
+    """Says whether it is withdrawn now, so that a repeat is true too. `ticket` is brought up to date.
+
+    With `part`, its other items go on in the ticket that is its `replaced_by`.
+    """
     _lock(ticket)
     if can_withdraw(ticket):
         _mark_withdrawn(ticket)
+        if ticket.order and (units := items.count(part)):
+            ticket.replaced_by = _carry_on(ticket, ticket.order, items.on_tickets(ticket.order, [ticket]) - units)
+            ticket.save(update_fields=["replaced_by"])
         if ticket.order:
             _reprice_refunds(ticket.order)
     return ticket.status == Ticket.Status.WITHDRAWN
@@ -200,10 +206,10 @@ def _mark_withdrawn(ticket: Ticket, replaced_by: Ticket | None = None) -> None:
     _announce("ticket.withdrawn", ticket)
 
 
-def _carry_on(old: Ticket, order: Order, rest: Counter[int]) -> None:
-    """The items of a displaced ticket that the new remedy is not about keep their place in the queue."""
+def _carry_on(old: Ticket, order: Order, rest: Counter[int]) -> Ticket | None:
+    """The items of a withdrawn ticket that are still wanted keep their place in the queue."""
     if not rest:
-        return
+        return None
     kept = ("customer_id", "kind", "priority", "details", "summary", "cause", "session_id", "created_at", "owner_id")
     ticket = Ticket(order=order, **{name: getattr(old, name) for name in kept})
     ticket.items = items.for_ticket(order, items.lines_of(rest))
@@ -214,6 +220,7 @@ def _carry_on(old: Ticket, order: Order, rest: Counter[int]) -> None:
     ticket.save()
     old.photos.update(ticket=ticket)
     _announce("ticket.created", ticket)
+    return ticket
 
 
 def _reprice_refunds(order: Order) -> None:

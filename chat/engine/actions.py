@@ -117,12 +117,15 @@ def _open_request(step: Step, view: View, task: Task, proposal: Proposal, order:
 
 def _withdraw(step: Step, view: View, proposal: Proposal) -> Step:
     ticket = next(each for each in view.tickets if str(each.pk) == proposal.details["ticket"])
-    tickets.withdraw(ticket)
+    part = proposal.items if "part" in proposal.details else ()
+    tickets.withdraw(ticket, part)
     ticket.refresh_from_db()
     if ticket.status != Ticket.Status.WITHDRAWN:
         step = step.say("too_late_to_withdraw").say("ticket_status", ticket=ticket)
         return choosing.offer_person(progress.finish(step, "refused"))
-    step = step.say("done_at_once", proposal.intent, ticket=ticket).but(result="done").paragraph()
+    step = step.say("done_at_once", proposal.intent, ticket=ticket).but(result="done")
+    step = step.say("ticket_status", ticket=ticket.replaced_by) if part and ticket.replaced_by else step
+    step = step.paragraph()
     return progress.finish(step, "changed", final_summary=f"withdrew #{ticket.pk}")
 
 

@@ -42,9 +42,11 @@ def fault_in(cases: Sequence[Case], order_id: str | None, items: Collection[str]
     return next((each for each in reversed(cases) if each.fault and _about(each, order_id, items)), None)
 
 
-def earlier_fault(view: View, order_id: str | None, items: Collection[str]) -> Case | None:
-    """The latest one told of these items on an earlier visit."""
-    return fault_in([case for visit in reversed(view.visits) for case in visit.cases], order_id, items)
+def earlier_fault(view: View, order_id: str | None, items: Collection[str], *, of_any: bool = False) -> Case | None:
+    """The latest one told of these items on an earlier visit. With `of_any`, the last visit's only one will do."""
+    own = fault_in([case for visit in reversed(view.visits) for case in visit.cases], order_id, items)
+    latest = next(filter(None, ([case for case in visit.cases if case.fault] for visit in view.visits)), [])
+    return own or (latest[0] if of_any and len({case.fault for case in latest}) == 1 else None)
 
 
 def _continues(case: Case, intent: str | None, order_id: str | None, items: Collection[str]) -> bool:

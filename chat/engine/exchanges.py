@@ -37,16 +37,13 @@ def settle(filled: Filled, view: View, order: Order, lines: tuple[Line, ...]) ->
     return _from_catalogue(filled, list(bought.product.variants.all()), options, wanted, order, lines[0])
 
 
-def lesson(filled: Filled, order: Order, lines: tuple[Line, ...]) -> dict[str, str]:
+def lesson(filled: Filled, view: View, order: Order, lines: tuple[Line, ...]) -> dict[str, str]:
     """The size to remember, should staff approve."""
     size, wearer = given(filled.details).get("size"), filled.details.get("wearer", "self")
     name = order.items[lines[0].index]["name"] if len(lines) == 1 else ""
-    if (
-        "size" in filled.remembered
-        or not size
-        or wearer == goods.SOMEONE
-        or (wearer == "self" and goods.for_children(name))
-    ):
+    if wearer == "self" and goods.for_children(name):  # With a son or daughter known, it may be either's or neither's.
+        wearer = goods.SOMEONE if any(goods.is_a_child(each.subject) for each in view.facts) else goods.CHILD
+    if "size" in filled.remembered or not size or wearer == goods.SOMEONE:
         return {}
     attributes = goods.size_attributes(name)
     return {f"{wearer}.{attributes[0]}": size} if attributes else {}
@@ -97,7 +94,8 @@ def _from_catalogue(
         return _refusing(filled, field, variants, say("not_made", product=product.name, wanted=wanted))
     stocked = [each for each in chosen if goods.in_stock(each)]
     if not stocked:
-        return _refusing(filled, field, variants, say("out_of_stock", variant=chosen[0]))
+        others = [each for each in variants if each.options != present or filled.details.get("fault_kind") != "fit"]
+        return _refusing(filled, field, others, say("out_of_stock", variant=chosen[0]))
     if any(each.options != stocked[0].options for each in stocked):
         return replace(filled.having(_on_offer(stocked)), missing="replacement")
     variant = stocked[0]

@@ -57,7 +57,9 @@ def _as_before(
     step: Step, view: View, order: Order | None, lines: Lines, command: Report
 ) -> tuple[Step, Order | None, Lines, Report]:
     """The fault of an earlier visit and, if they named nothing, its item."""
-    case = cases.earlier_fault(view, order.number if order else None, cases.names(order, lines))
+    case = cases.earlier_fault(
+        view, order.number if order else None, cases.names(order, lines), of_any=not command.words
+    )
     if case is None:
         return step, order, lines, command
     if order is None and (order := view.order(case.order_id)):

@@ -100,7 +100,8 @@ def _with_fault(filled: Filled, step: Step, view: View, order: Order | None, lin
     reason, case = filled.details.get("reason", WANTED), cases.fault_in(step.state.cases, number, names)
     if reason == AS_BEFORE or "again" in filled.details:
         finished = [each for each in step.state.cases if each.outcome != "unfinished"]
-        before = cases.fault_in(finished, number, names) or cases.earlier_fault(view, number, names)
+        before = cases.fault_in(finished, number, names)
+        before = before or cases.earlier_fault(view, number, names, of_any=reason == AS_BEFORE and not case)
         if before := before or (case if reason == AS_BEFORE else None):
             both = _both(before.fault, "" if reason == AS_BEFORE else reason)
             return replace(filled.having(reason=both, fault_kind=before.fault_kind), quoted=before.fault_message)

@@ -5,8 +5,8 @@ from chat.engine import choosing, earlier_visits, fields, progress, proposals
 from chat.engine.step import Step
 from chat.tasks import Task
 from chat.view import View
-from chat.wording.speech import BREAK, Button, say, task_button
-from shop import tickets
+from chat.wording.speech import BREAK, Button, Items, say, task_button
+from shop import items, tickets
 from shop.models import Order, Ticket
 
 SHOWN = 3
@@ -66,8 +66,16 @@ def propose_withdrawal(step: Step, view: View, task: Task, order: Order | None) 
         if not theirs:
             return step.say("nothing_to_withdraw")
         return choosing.offer_person(step.say("ticket_status", ticket=theirs[0]).say("too_late_to_withdraw"))
-    proposal = proposals.make(step, view, {"ticket": str(found[0].pk)}, "at_once")
-    return proposals.put(step, view, proposal, [], [], say("ask_at_once", task.name, ticket=found[0]))
+    [ticket], named = found, {line.index for line in step.state.items}
+    filed = items.lines_of(items.on_tickets(order, [ticket])) if order and ticket.kind in Ticket.REMEDIES else ()
+    part = tuple(line for line in filed if line.index in named)
+    if order and part and part != filed:
+        proposal = proposals.make(step.set(items=part), view, {"ticket": str(ticket.pk), "part": "yes"}, "at_once")
+        question = say("ask_part", task.name, ticket=ticket, what=Items(order, part))
+    else:
+        proposal = proposals.make(step, view, {"ticket": str(ticket.pk)}, "at_once")
+        question = say("ask_at_once", task.name, ticket=ticket)
+    return proposals.put(step, view, proposal, [], [], question)
 
 
 def _about(step: Step, view: View, order: Order | None) -> list[Ticket]:

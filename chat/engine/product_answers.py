@@ -22,6 +22,7 @@ def describe(step: Step, view: View, command: AskProduct) -> Step:
         if size and not command.options and "stock" in command.about:
             step = _tell_size(step, product, variants, size)
         step = _warn(step, product, goods.clashes(product, view.facts, command.wearer)).add(BREAK)
+    step = step.say("cannot_order") if command.buying else step
     return _shown(step.say("all_i_know") if "details" in command.about and not command.details else step, products)
 
 
@@ -31,7 +32,7 @@ def recommend(step: Step, view: View, command: Recommend) -> Step:
     fitting: list[tuple[Product, list[Variant], list[Fact]]] = []
     used = [budget] if budget and most else []
     for product in search.load(list(command.products)):
-        variants = goods.choose([v for v in product.variants.all() if goods.in_stock(v)], command.options, {})
+        variants = goods.with_any([v for v in product.variants.all() if goods.in_stock(v)], command.options)
         variants = [each for each in variants if most is None or each.price <= most]
         kept, reasons = goods.suiting(product, variants, view.facts, command.wearer)
         used += reasons
@@ -55,10 +56,10 @@ def recommend(step: Step, view: View, command: Recommend) -> Step:
 
 def _answer(product: Product, variants: list[Variant], command: AskProduct) -> list[Say]:
     about = command.about or ("price", "stock", "details")
-    told = [say("verbatim", text=line) for line in command.details or goods.entry(product)]
+    told = [say("catalogue_line", line=line) for line in command.details or goods.entry(product)]
     if command.details:
         return [say("product_details", product=product.name, details=told)]
-    asked = goods.choose(variants, command.options, {})
+    asked = goods.with_any(variants, command.options)
     stocked = [each for each in asked if goods.in_stock(each)]
     said = [say("product_price", product=product.name, price=_price(stocked or asked or variants))] if variants else []
     if command.options and not stocked:

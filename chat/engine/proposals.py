@@ -156,7 +156,7 @@ def _note_case(
 ) -> Step:
     details = fields.given(filled.details)
     told = details.get("reason") if details.get("fault_kind") or task.change in ("repair", "reshipment") else None
-    teaches = exchanges.lesson(filled, order, lines) if order and task.change == "exchange" else {}
+    teaches = exchanges.lesson(filled, view, order, lines) if order and task.change == "exchange" else {}
     number, names = order.number if order else None, cases.names(order, lines)
     fault = told or details.get("complaint")
     step = cases.note(step, view, task.name, number, names, fault=fault, fault_kind=details.get("fault_kind"))
@@ -205,6 +205,8 @@ def _reasons(
 
 def _explain(task: Task, what: Items, decision: rules.Decision) -> list[Say]:
     key = f"{'because' if decision.outcome in ALLOWED else decision.outcome}_{decision.reason}"
+    adjusted = [each for each in decision.earlier if (each.kind, each.status) == ("price_adjustment", "approved")]
+    key = f"{key}_again" if decision.prices and adjusted else key
     prices: tuple[Decimal, ...] = decision.prices or ()
     money = {name: Money(price, what.order.currency) for name, price in zip(("paid", "present"), prices, strict=False)}
     said = [say(key, task.name, order=what.order, what=what, days=decision.window_days, **money)]

@@ -39,18 +39,33 @@ def among_other_words(view: View) -> c.Confirm | None:
     cuts = [(folded[:end], folded[end:], False)]
     cuts += [(folded[:at], folded[at:], True) for at in pauses[:1]]
     cuts += [(folded[at:], folded[:at], True) for at in pauses[-1:] if cues.has("confirming", folded[at:])]
+    cuts += [(folded[at:], folded[:at], True) for at in _last_sentence_start(folded)]
     for yes, rest, in_one_breath in cuts:
         objects = cues.has("reservation", rest) or bool(cues["objection"].match(rest.lstrip(" .!。,\n")))
         objects = objects or (in_one_breath and (cues.has("negation", rest) or cues.has("correcting", rest)))
-        if agrees(yes, view.state.intent) == "yes" and not objects and ".." not in folded:
+        if says_yes(yes, view) and not objects and ".." not in folded:
             return command if isinstance(command := _read(yes, view), c.Confirm) else None
     return None
 
 
 def stands_as_a_sentence(view: View) -> bool:
-    """Whether a full stop or an "also" parts the yes that opens the message from the rest."""
+    """Whether a full stop or an "also" parts the yes from the rest of the message."""
     folded = fold(view.text)
-    return agrees(folded[: _first_sentence_end(folded)], view.state.intent) == "yes"
+    closing = any(says_yes(folded[at:], view) for at in _last_sentence_start(folded.strip(" .!。")))
+    return closing or agrees(folded[: _first_sentence_end(folded)], view.state.intent) == "yes"
+
+
+def says_yes(folded: str, view: View) -> bool:
+    """With a "confirm" or a "go ahead" in it, it may name what is proposed."""
+    if view.state.proposal and cues.has("confirming", folded):
+        folded = _without_details(folded, view.state.proposal, view) or folded
+    return agrees(folded, view.state.intent) == "yes"
+
+
+def _last_sentence_start(folded: str) -> list[int]:
+    """Only if that sentence confirms in so many words."""
+    starts = [each.end() for each in SENTENCE_END.finditer(folded)][-1:]
+    return [at for at in starts if cues.has("confirming", folded[at:])]
 
 
 def _first_sentence_end(folded: str) -> int:

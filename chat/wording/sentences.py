@@ -29,6 +29,9 @@ def sentence(voice: Voice, said: Say) -> str:
         return _whereabouts(voice, values["order"], asked_when=values.get("when", False))
     if key == "ticket_status":
         return _ticket_status(voice, values["ticket"])
+    if key == "catalogue_line":
+        name, is_attribute, value = values["line"].partition(": ")
+        return voice.say("attribute", name=_option_name(voice, name), value=value) if is_attribute else name
     if key == "why":
         own = f"why_{values['question']}"
         return voice.say(own if voice.knows(own, task) else "why_field" if task else "why_other", task)

@@ -9,6 +9,7 @@ from memory.models import Statement, UserMemory
 
 FOR = {"likes", "only", "favourite", "colour", "style", "brand", "carrier"}
 AGAINST = {"dislikes", "never", "avoids"}
+MOST_GROWTH = 1.12
 
 
 def same_words(one: str, other: str) -> bool:
@@ -42,6 +43,13 @@ def contradicts(candidate: Candidate, memory: UserMemory) -> bool:
         displaced = bool(candidate.displaces) and same_words(candidate.displaces, held)
         return displaced or (candidate.changed and _same_choice(candidate, memory, about, held))
     return False
+
+
+def is_outgrown(candidate: Candidate, memory: UserMemory) -> bool:
+    """ "He's a 33 now" may leave doubt about the kind of size, but not beside his shoe size of 31."""
+    sizes = [float(each) for each in (candidate.value, memory.value) if re.fullmatch(r"\d+(\.5)?", each)]
+    same_size = candidate.key == memory.key and candidate.attribute.endswith("_size")
+    return same_size and candidate.changed and len(sizes) == 2 and sizes[1] < sizes[0] <= sizes[1] * MOST_GROWTH
 
 
 def _same_choice(candidate: Candidate, memory: UserMemory, about: str, held: str) -> bool:

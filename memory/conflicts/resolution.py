@@ -45,6 +45,8 @@ def resolve(candidate: Candidate, said: MemoryCandidate, rule: str) -> None:
         else:
             store.reinforce(repeated, said)
     else:
+        if any(comparison.is_outgrown(candidate, memory) for memory in held):
+            candidate = candidate.model_copy(update={"doubtful": False})
         opposed = [memory for memory in held if comparison.contradicts(candidate, memory)]
         current = [memory for memory in held if memory.key == said.key and not candidate.withdraws]
         said.withdraws = candidate.withdraws or (candidate.ended and bool(opposed))

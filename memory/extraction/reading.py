@@ -11,7 +11,7 @@ from memory.extraction import features, notes, questions, statements, tagger
 from memory.extraction.candidate import LONGEST_VALUE, Candidate
 from memory.extraction.cues import has
 from memory.extraction.questions import LIKELY, POSSIBLE, Question, Target
-from memory.extraction.scope import Passage
+from memory.extraction.scope import Passage, is_not_own
 from memory.extraction.statements import Context
 
 MOST_STATEMENTS = 20
@@ -47,7 +47,7 @@ def read(text: str, at: datetime, *, earlier: Sequence[str] = (), act: str | Non
         return Reading(private=True, forget=None if tags.values else _taken_back(context))
     stated = _stated(context)
     stated = list({(each.key, each.withdraws): each for each in stated + _corrected(context, stated)}.values())
-    stated = stated or _reassigned(context)
+    stated = stated + _disowned(context, stated) or _reassigned(context)
     if stated and _is_retracted(context):
         return Reading(private=True)
     if forget := _target(context, stated, expected=act == "forget"):
@@ -149,6 +149,13 @@ def _reassigned(context: Context) -> list[Candidate]:
         if catalogue.attribute(each.attribute).personal
         for change in ({"withdraws": True}, {"subject": relatives[0]})
     ]
+
+
+def _disowned(context: Context, stated: list[Candidate]) -> list[Candidate]:
+    """What is said to be a relative's "and not mine" is taken from the customer, should it be held of them."""
+    theirs = [each for each in stated if each.subject not in ("self", "order") and not each.withdraws]
+    change = {"subject": "self", "withdraws": True}
+    return [each.model_copy(update=change) for each in theirs if is_not_own(context.passage)]
 
 
 def _followed_up(context: Context) -> Question | None:

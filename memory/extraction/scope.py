@@ -14,6 +14,7 @@ from memory.extraction.mentions import Mention
 SENTENCE_END = re.compile(r"[!?;。\n]+|\.+(?=\s|$)")
 CLAUSE_END = re.compile(rf"{SENTENCE_END.pattern}|,(?!\d{{3}})|\s[-–]\s|—")
 DENIAL = re.compile(r"(?:\bnot (?:to |an? |the )?|(?<!是)不是)$")
+NOT_ME = re.compile(r"(?:\bnot (?:me|mine)|\bi'?m not(?: allergic)?|不是我的?|我不过敏)(?:[,.;!。]|$)")
 GIFT = re.compile(r"\b(?:gift|present|birthday)\b|礼物|生日")
 # All that follows "this is the e-mail they sent:", and the rest of the clause after "your chart says".
 HEARSAY = re.compile(
@@ -95,6 +96,11 @@ def describes_another(passage: Passage, start: int, end: int) -> bool:
     )
     introduces = follows and passage.folded[end] == "是"  # 张伟是我的表哥
     return bool(is_theirs or introduces or OWNED.search(sentence))
+
+
+def is_not_own(passage: Passage) -> bool:
+    """ "It's my wife who is allergic, not me"."""
+    return bool(NOT_ME.search(passage.folded))
 
 
 def is_denied(passage: Passage, at: int) -> bool:

@@ -36,6 +36,7 @@ SHAPES = {
     "address": r"\[address:",
     "phone": r"\[phone:",
 }
+CHILDRENS_CLOTHES = range(59, 181)  # sizes by height, which no shoe has
 REFUSALS = ("dislikes", "never", "delivery_note")  # "not Evri" states one of these
 ANYBODYS = ("name", "age", "birthday", "height", "occupation", "city", "hometown", "phone", "email")
 LIKINGS = ("colour", "brand", "style")
@@ -64,6 +65,8 @@ def fits(name: str, words: str) -> bool:
     """Whether the words can be a value of that attribute at all: a shoe size has a number."""
     if name not in catalogue.attributes() or not any(map(str.isalnum, words)) or has("condition", fold(words)):
         return False
+    if name == "shoe_size" and words.isdecimal() and int(words) in CHILDRENS_CLOTHES:
+        return False
     if name not in SHAPES:
         return not REFERENCE.search(words)
     return bool(re.search(SHAPES[name], fold(words))) and not mentions.people(words)  # "38 hubby 45" is two sizes
@@ -82,6 +85,8 @@ def _candidate(context: Context, value: Value) -> Candidate | None:
         return None
     name = next((name for name in value.attributes if fits(name, words)), "")
     akin = next((group for group in AKIN if name in group), {name})
+    if name == "clothing_size" and not fits("shoe_size", words):
+        akin = {"clothing_size", "shoe_size"}
     certainty = value.certainty * sum(value.attributes.get(each, 0) for each in akin)
     untopical = name == "favourite" and not any(each.role == "topic" for each in context.tags.values)
     name = "likes" if untopical or _is_one_taste_of_many(name, passage.clause(value.start)) else name
@@ -158,7 +163,7 @@ def _subject(context: Context, value: Value, attribute: Attribute) -> tuple[str 
         return "self", False
     named = [each for each in passage.people if not any(v.start <= each.start < v.end for v in context.tags.values)]
     relatives = [each for each in named if each.is_relative]
-    if value.relative > 0.5 and relatives:
+    if (value.relative > 0.5 or scope.is_not_own(passage)) and relatives:
         return ([each for each in relatives if each.start < value.start] or relatives[:1])[-1].who, False
     if value.relative > 0.5 or not named:  # "she wears 38", or a bare 穿43码
         before = [each for text in context.earlier[-2:] for each in mentions.find(fold(text)) if each.kind != "pronoun"]

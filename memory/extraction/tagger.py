@@ -17,6 +17,8 @@ from memory.extraction.notation import ACTS, ROLES
 
 LONGEST_TEXT = 1500  # characters; the rest of a message is not tagged
 IN_VALUE = 0.3  # the probability from which a word is part of a value
+BESIDE_A_VALUE = 0.03  # the same, for the last character of a Chinese word that the value has begun
+CLOSES_A_WORD = "-edge01"
 LIKELIEST = 4
 # Below this chance of any value or act, by the words alone, no second opinion could lift one far enough to be kept.
 NEGLIGIBLE = 0.1
@@ -120,6 +122,8 @@ def _tags(trained: Trained, words: Words, opinions: list[list[np.ndarray]]) -> T
         role = 1 + int(roles[first:last, 1:].sum(axis=0).argmax())
         certainty = float(3 * roles[first:last, role].max() + roles[first:last, role].mean()) / 4
         names, whose = likeliest(attributes[first:last]), float(relative[first:last, 1].mean())
+        if last < len(roles) and CLOSES_A_WORD in words.features[last] and roles[last, 0] < 1 - BESIDE_A_VALUE:
+            last += 1  # 格子衬 grows to 格子衬衫
         values.append(Value(*_whole(words, first, last, next(iter(names))), ROLES[role], certainty, names, whose))
     numbers = np.array(words.clauses) + np.cumsum((opens[:, 1] > 0.5) & (roles[:, 0] > 0.5) | (opens[:, 1] > 0.9))
     clauses = [

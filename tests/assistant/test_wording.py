@@ -10,7 +10,7 @@ from language import data, pii
 
 WORDINGS = {"common": {language: data.load(FOLDER, language) for language in ("en", "zh")}}
 WORDINGS |= {name: task.wording for name, task in declared().items()}
-WORDED_IN_CODE = {"whereabouts", "ticket_status", "why"}
+WORDED_IN_CODE = {"whereabouts", "catalogue_line", "ticket_status", "why"}
 
 
 def fields(entry):

@@ -104,6 +104,8 @@ def _target(task: Task, clauses: Sequence[Clause], parsed: Parsed, view: View, *
     if _only_keeps(task, clauses, parsed, view):
         return Target()
     [target, *further] = targets.find(parsed, view, task.name, clauses, numbers=not has_values)
+    if order and (other := _other_order((target, *further), parsed, view)):
+        return Target({other: ()}, "all")
     if further:
         return Target({k: v for each in (target, *further) for k, v in each.orders.items()}, target.scope, every=True)
     if order is None and state.candidate_items and not parsed.has("whole"):
@@ -117,6 +119,8 @@ def _target(task: Task, clauses: Sequence[Clause], parsed: Parsed, view: View, *
             if target.orders and not target.scope and not parsed.items and task.by_item and task.unnamed == "all"
             else target
         )
+    if target.scope == "some" and _may_be_those_in_hand(parsed, view):
+        return Target()
     if target.scope == "all" and not (parsed.has("whole") or target.orders):
         target = replace(target, scope="")
     if has_values and not parsed.items and not order_words.by_number(parsed.whole.folded, list(view.orders.values())):
@@ -124,6 +128,21 @@ def _target(task: Task, clauses: Sequence[Clause], parsed: Parsed, view: View, *
     if order.number not in target.orders or not task.by_item:
         return Target() if not task.by_item and target.orders.keys() == {order.number} else target
     return replace(target, orders={order.number: _lines(task, target.orders[order.number], clauses, parsed, view)})
+
+
+def _other_order(named: Sequence[Target], parsed: Parsed, view: View) -> str | None:
+    """Where a whole order is in hand, "the other one, with the chairs" names another whole order."""
+    others = {number for each in named for number in each.orders} - {view.state.order_id}
+    by_its_items = parsed.has("other_order") or any(item_words.names_the_order(parsed, each) for each in parsed.items)
+    replaces = view.state.details.get("scope") == "all" and not (parsed.has("as_well") or parsed.has("only"))
+    return others.pop() if by_its_items and replaces and len(others) == 1 else None
+
+
+def _may_be_those_in_hand(parsed: Parsed, view: View) -> bool:
+    """Of two pairs, "the shoes" are the ones being talked about."""
+    in_hand = {(view.state.order_id, line.index) for line in view.state.items}
+    points_away = any(map(parsed.has, ("other_order", "as_well", "the_rest", "negation", "correcting")))
+    return bool(parsed.items) and not points_away and all(in_hand.intersection(each.keys) for each in parsed.items)
 
 
 def _only_keeps(task: Task, clauses: Sequence[Clause], parsed: Parsed, view: View) -> bool:

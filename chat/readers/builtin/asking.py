@@ -147,6 +147,8 @@ def _in_clause(clause: Clause, parsed: Parsed) -> Ask | None:
         for family, chance in chances.items()
     }
     family = max(scores, key=scores.__getitem__)
+    if whole.chance >= CERTAIN and whole.family in clause.verbs and family not in clause.verbs:
+        return Ask(whole.family, whole.label, (clause,), whole.chance)
     least = CERTAIN if family in REMEDIES and family not in clause.verbs and clause is not parsed.whole else SURE
     if not phrases.is_request(family) or scores[family] < least:
         return None

@@ -2,11 +2,12 @@
 
 from chat import commands as c
 from chat.readers import consent
-from chat.readers.builtin import order_words, remarks, starting
+from chat.readers.builtin import item_words, order_words, remarks, starting
 from chat.readers.builtin.asking import Ask, families
 from chat.readers.builtin.parsing import Parsed
 from chat.understanding.guessing import CERTAIN
 from chat.view import View
+from shop.items import Line
 
 LONGEST_BARE_REQUEST = 36  # bytes; a shorter one points at the message before it
 
@@ -25,6 +26,8 @@ def read(asks: list[Ask], parsed: Parsed, view: View) -> list[c.Command]:
         return [c.Start("request", fields={"wish": wish}, words=wish)]
     if _accepts_the_offer(asks, parsed, view):
         return [c.Start(state.options[0], fields={"wish": f"{state.topic}\n{view.text}"}, words=view.text)]
+    if part := _part_to_withdraw(asks, parsed, view):
+        return [c.Start("withdraw", part, words=view.text)]
     tasks = _without_needless_withdrawal([each for each in asks if each.family != "memory"], parsed)
     tasks = tasks or _chosen(parsed, view)
     if [each.label for each in tasks] == ["complaint.grievance"] and not tasks[0].by_its_verb:
@@ -47,6 +50,24 @@ def _accepts_the_offer(asks: list[Ask], parsed: Parsed, view: View) -> bool:
     )
 
 
+def _part_to_withdraw(asks: list[Ask], parsed: Parsed, view: View) -> c.Target | None:
+    """As in "I'm keeping the mug and only returning the lamp", when one open ticket holds both."""
+    going_on = [each for each in asks if each.family in ("refund", "exchange", "repair")]
+    if len(going_on) != 1 or len(parsed.items) < 2 or families(asks) - {going_on[0].family, "withdraw"}:
+        return None
+    chosen = item_words.select(parsed, going_on[0].own, going_on[0].others, going_on[0].family)
+    withdrawn = [clause for each in asks if each.family == "withdraw" for clause in each.own]
+    kept = [*chosen.kept, *(each for each in parsed.items if any(clause.holds(each) for clause in withdrawn))]
+    for ticket in view.open_tickets:
+        if ticket.order and ticket.kind == going_on[0].family:
+            filed = {(ticket.order.number, item["index"]): item["quantity"] for item in ticket.items}
+            dropped = {key for each in kept for key in each.keys} - {key for m in chosen.wanted for key in m.keys}
+            lines = tuple(Line(key[1], quantity) for key, quantity in filed.items() if key in dropped)
+            if lines and chosen.wanted and all(filed.keys() & each.keys for each in chosen.wanted):
+                return c.Target({ticket.order.number: lines})
+    return None
+
+
 def _without_needless_withdrawal(tasks: list[Ask], parsed: Parsed) -> list[Ask]:
     """A new remedy withdraws the old one by itself."""
     others = [each for each in tasks if each.family != "withdraw"]
@@ -54,6 +75,8 @@ def _without_needless_withdrawal(tasks: list[Ask], parsed: Parsed) -> list[Ask]:
 
 
 def _chosen(parsed: Parsed, view: View) -> list[Ask]:
-    """As in "the second", after a choice of tasks."""
+    """As in "the second" after a choice of tasks, or "only the lamp" after the offer of one."""
     options = view.state.options if view.state.question == "choice" else ()
+    if len(options) == 1 and parsed.items and parsed.has("only"):
+        return [Ask.of_all(options[0], parsed)]
     return [Ask.of_all(options[place], parsed) for place in order_words.places(parsed.whole.folded, len(options))[:1]]

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable
 
-from chat.readers.builtin import field_words, order_words, remarks
+from chat.readers.builtin import field_words, order_words, remarks, starting
 from chat.readers.builtin.asking import REMEDIES, Ask, families
 from chat.readers.builtin.field_words import Said
 from chat.readers.builtin.parsing import Parsed
+from chat.tasks import declared
 from chat.understanding.guessing import CERTAIN, SURE
 from chat.understanding.wordlists import cues
 from chat.view import View
 from customers.vault import references
+from language import thesaurus
 from language.amounts import amount_in
 from language.data import fold
 from shop.models import Order, Ticket
@@ -28,8 +30,8 @@ def apply(asks: list[Ask], parsed: Parsed, view: View) -> list[Ask]:
             if each.family != "complaint" or (may_mean_it and each.label == "complaint" and each.by_its_verb)
         ]
     asks = [each for each in asks if not (_is_taken_back(each, parsed) or _is_not_meant(each, asks, parsed, view))]
-    rules = ANY_TIME | ({} if view.state.in_hand else BETWEEN_TASKS)
-    if label := next((label for label, applies in rules.items() if applies(asks, parsed, view)), None):
+    rules = [*ANY_TIME.items(), *(() if view.state.in_hand else BETWEEN_TASKS.items())]
+    if label := next((label for label, applies in rules if applies(asks, parsed, view)), None):
         return [Ask.of_all(label, parsed)]
     if view.state.in_hand:
         return asks
@@ -120,8 +122,58 @@ def _gives_a_return_parcel(asks: list[Ask], parsed: Parsed, view: View) -> bool:
 
 
 def _cancels_a_request(asks: list[Ask], parsed: Parsed, view: View) -> bool:
-    names_a_remedy = bool(parsed.whole.verbs & {"refund", "exchange", "repair"})
-    return families(asks) == {"cancel_order"} and names_a_remedy and bool(view.open_tickets)
+    names_a_remedy = any(each.verbs & {"refund", "exchange", "repair"} for each in parsed.clauses)
+    repaying = view.state.in_hand and view.state.intent in ("cancel_order", "refund")
+    return families(asks) == {"cancel_order"} and names_a_remedy and not repaying and bool(view.open_tickets)
+
+
+def _declines_what_was_filed(asks: list[Ask], parsed: Parsed, view: View) -> bool:
+    """As in "it works again, so no need for the repair"."""
+    if any(each.by_its_verb or (each.chance >= CERTAIN and each.family != "report") for each in asks):
+        return False
+    kinds = {declared()[name].change for name in parsed.whole.negated if name in declared()}
+    declines = not kinds and any(each.guess.labels.get("answer.decline", 0) >= CERTAIN for each in parsed.clauses[1:])
+    filed = [each for each in view.open_tickets if each.kind in kinds or (declines and each.kind in Ticket.REMEDIES)]
+    named = any(starting.is_about(each, parsed) for each in filed) or not parsed.items
+    return bool(asks and filed) and named and not (view.state.requests or view.state.question)
+
+
+def _asks_after_a_request(asks: list[Ask], parsed: Parsed, view: View) -> bool:
+    """ "Has the number been changed?" makes no new request, and nor does "why was it only $15?"."""
+    if not (parsed.has("done_yet") or parsed.has("why")) or len(asks) > 1 or parsed.has("asking"):
+        return False
+    kinds = {declared()[each.family].change for each in asks if each.family in declared()}
+    if parsed.has("done_yet"):
+        theirs = [each for each in view.tickets if each.kind in kinds or not asks]
+        return bool(theirs or (view.promises and families(asks) <= {"change_address", "delivery", "request"}))
+    decided = [each for each in view.tickets[:1] if each.status in (Ticket.Status.APPROVED, Ticket.Status.REJECTED)]
+    about_it = [each for each in decided if not parsed.items or starting.is_about(each, parsed)]
+    return any(kinds <= {each.kind, "refund"} for each in about_it) and view.state.current_step != "refused"
+
+
+def _asks_a_price(asks: list[Ask], parsed: Parsed, view: View) -> bool:
+    for_sale = any(not each.weak for each in parsed.products) and not (parsed.items or parsed.whole.verbs)
+    unsure = all(each.chance < CERTAIN for each in asks) and len(parsed.clauses) == 1
+    return for_sale and unsure and parsed.has("price")
+
+
+def _wants_word_of_stock(asks: list[Ask], parsed: Parsed, view: View) -> bool:
+    under_way = any(each.status in ("pending", "shipped") for each in _ordered(parsed, view))
+    shopping = view.state.intent == "product" or (bool(parsed.products) and not under_way)
+    return parsed.has("notify") and shopping and not parsed.has("the_order")
+
+
+def _goes_on_shopping(asks: list[Ask], parsed: Parsed, view: View) -> bool:
+    """After an answer about products, "I meant a top, not shoes" is no wrong delivery."""
+    unsure = all(each.chance < CERTAIN and not each.by_its_verb for each in asks)
+    mistaken = bool(families(asks) & {"missing_item", "exchange"}) and not parsed.has("received")
+    return view.state.intent == "product" and unsure and mistaken and bool(thesaurus.find(parsed.whole.folded))
+
+
+def _wants_the_same_again(asks: list[Ask], parsed: Parsed, view: View) -> bool:
+    """With no earlier fault, a bare "same as last time" is about buying."""
+    bare = parsed.is_short and parsed.has("same_fault") and parsed.has("as_before") and not (asks or parsed.items)
+    return bare and not view.history[1:] and not any(case.fault for visit in view.visits for case in visit.cases)
 
 
 def _repeats_the_last_task(asks: list[Ask], parsed: Parsed, view: View) -> bool:
@@ -143,11 +195,17 @@ ANY_TIME: dict[str, Rule] = {
     "track_refund.promise": _chases_a_promise,
     "complaint": _only_complains,
     "track_order": _asks_after_a_numbered_order,
+    "product.price": _asks_a_price,
+    "withdraw": _cancels_a_request,
 }
 BETWEEN_TASKS: dict[str, Rule] = {
+    "request": _wants_word_of_stock,
     "product.stock": _wants_it_in_their_size,
+    "product.recommend": _goes_on_shopping,
+    "product.buy": _wants_the_same_again,
+    "track_refund": _asks_after_a_request,
     "refund.fault": _has_the_same_fault,
     "change_address": _gives_an_address,
     "return_parcel": _gives_a_return_parcel,
-    "withdraw": _cancels_a_request,
+    "withdraw": _declines_what_was_filed,
 }

@@ -1,6 +1,7 @@
 """Cuts a message into clauses, with or without punctuation, and finds the requests that one says it is not making."""
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 
 from chat.understanding.wordlists import VERBS, Span, cues, verbs_in
@@ -11,15 +12,17 @@ BREAK = re.compile(rf"(?<=[!?;。\n])|(?<=[,.])(?![\d.])|(?<=[{HAN}],)| - |(?<=[
 SHORTEST_START = 3  # words, or twice as many Chinese characters
 
 
-def split(folded: str) -> list[Span]:
+def split(folded: str, names: Sequence[Span] = ()) -> list[Span]:
     edges = sorted({0, len(folded), *(match.end() for match in BREAK.finditer(folded))})
+    edges = sorted({*edges, *(at for start, end in pairwise(edges) for at in _at_names(folded, start, end, names))})
     spans = [span for start, end in pairwise(edges) for span in _at_openers(folded, start, end)]
     return [(start, end) for start, end in spans if any(character.isalnum() for character in folded[start:end])]
 
 
 def negated(folded: str) -> set[str]:
     """The tasks whose verb follows a negation: "I don't want a refund or an exchange", 别退了."""
-    found: set[str] = set()
+    scorned = cues.value("scorned", folded)
+    found = verbs_in(folded[scorned]) if scorned else set()
     for negation in cues["negation"].finditer(folded):
         if _is_a_question(folded[: negation.start()], folded[negation.start() :]):
             continue
@@ -37,6 +40,17 @@ def _verb(text: str, found: set[str]) -> re.Match[str] | None:
             found.add(task)
             return match
     return None
+
+
+def _at_names(folded: str, start: int, end: int, names: Sequence[Span]) -> list[int]:
+    """Chinese runs on with no joining word, as in 卫衣换大号裤子退掉. Each item there comes before its own verb."""
+    within = sorted(span for span in names if start <= span[0] < end and not folded[slice(*span)].isascii())
+    cuts = []
+    for (_, first_ends), (second, second_ends) in pairwise(within):
+        between, after = folded[first_ends:second], verbs_in(folded[second_ends:end])
+        leads_to_it = any(match.end() >= len(between) - 1 for match in cues["wanting"].finditer(between))
+        cuts += [second] if (before := verbs_in(between)) and after - before and not leads_to_it else []
+    return cuts
 
 
 def _at_openers(folded: str, start: int, end: int) -> list[Span]:

@@ -24,6 +24,8 @@ def read(asks: list[Ask], parsed: Parsed, view: View) -> list[c.Command]:
     amendment = answering.amendment(task, parsed.clauses, parsed, view)
     if (after_yes := _after_a_yes(asks, amendment, parsed, view)) is not None:
         return after_yes
+    if _asks_the_amount(parsed, view) and not (amendment and _changes_the_request(amendment, view)):
+        return [c.Remark("repeat")]
     if aside := _aside(asks, parsed):
         is_a_value = amendment and answering.asked_field(view) not in answering.FREE_TEXT
         return [amendment if amendment and is_a_value and aside.kind not in ("why", "restart", "later") else aside]
@@ -58,10 +60,14 @@ def _after_a_yes(asks: list[Ask], amendment: c.Amend | None, parsed: Parsed, vie
     """The consent in the message, and whatever else it asks for. None if the rest may touch the proposal."""
     if (yes := consent.among_other_words(view)) is None or parsed.whole.negated:
         return None
-    rest = [each for each in parsed.clauses if not consent.agrees(each.folded, view.state.intent)]
+    rest = [
+        each
+        for each in parsed.clauses
+        if not (consent.agrees(each.folded, view.state.intent) or consent.says_yes(each.folded, view))
+    ]
     further = [each for each in asks if each.own[0] in rest and each.family != "memory"]
     if not consent.stands_as_a_sentence(view):
-        if not all(_is_harmless(each, parsed) for each in rest):
+        if not all(_is_harmless(each, parsed) or _is_background(each, parsed, view) for each in rest):
             return None
         further = [Ask("policy", "policy", (each,), 1) for each in rest if each.guess.family == "policy"]
     commands = [command for ask in further for command in starting.commands_for(ask, parsed, view)]
@@ -77,6 +83,18 @@ def _is_harmless(clause: Clause, parsed: Parsed) -> bool:
     return (exclaims or says_nothing_of_it) and not any(map(clause.holds, parsed.items))
 
 
+def _is_background(clause: Clause, parsed: Parsed, view: View) -> bool:
+    """As in "yes resend, I need them for class". It is let pass only where staff have the last word."""
+    for_staff = view.state.proposal is not None and view.state.proposal.outcome == "ticket"
+    specific = clause.verbs or any(map(str.isdigit, clause.text)) or any(map(clause.holds, parsed.items))
+    return for_staff and clause.guess.labels["answer.context"] >= SURE and not (specific or clause.has("numbers"))
+
+
+def _asks_the_amount(parsed: Parsed, view: View) -> bool:
+    priced = view.state.proposal is not None and view.state.proposal.amount is not None
+    return priced and parsed.has("amount_back")
+
+
 def _aside(asks: list[Ask], parsed: Parsed) -> c.Remark | None:
     guess = parsed.whole.guess
     is_one = guess.label in remarks.REMARKS and guess.chance >= SURE and not any(each.by_its_verb for each in asks)
@@ -88,8 +106,14 @@ def _aside(asks: list[Ask], parsed: Parsed) -> c.Remark | None:
 
 
 def _really_leaving(leaving: list[Ask], parsed: Parsed, view: View) -> list[Ask]:
-    """Before a closing yes, only a plain further request counts as one."""
+    """Beside a yes or a "never mind", only a plain further request counts as one."""
     leaving = [each for each in leaving if each.family != "withdraw"]
+    if view.state.proposal and (
+        consent.agrees(parsed.clauses[0].folded, None) or remarks.surely_gives_up(parsed.clauses[0])
+    ):
+        leaving = [
+            each for each in leaving if each.by_its_verb or each.chance >= CERTAIN or each.own[0].has("question")
+        ]
     if view.state.proposal and consent.agrees(parsed.clauses[-1].folded, None) == "yes":
         return [each for each in leaving if each.own[0].further or each.own[0].has("asking")]
     return leaving

@@ -95,7 +95,8 @@ def _values(parsed: Parsed, folded: str, found: list[Value], asked: str | None, 
 
 def _values_in(parsed: Parsed, folded: str, on_offer: dict[str, list[str]], present: dict[str, str]) -> Iterator[Value]:
     """The product's own, and any other size or colour."""
-    text, offered = _outside_names(parsed, folded), on_offer or {name: [value] for name, value in present.items()}
+    text = cues["bad_fit"].sub(lambda match: " " * len(match[0]), _outside_names(parsed, folded))
+    offered = on_offer or {name: [value] for name, value in present.items()}
     found = options.find_choices(text, offered)
     for span, choices in found:
         new = [(name, value) for name, value in choices if not goods.same(value, present.get(name, ""))]
@@ -181,6 +182,8 @@ def _size_by_description(parsed: Parsed, folded: str, asked: str | None, *, has_
             vague = re.fullmatch(r"\w+er (size|one)|.*点.*", match[0]) and asked != "size"
             words = parsed.whole.text[match.start() : match.end()]
             return {"size": WANTED} if vague else {"size_step": str(steps), "size_words": words}
+    if cues.has("own_taste", folded) and not has_wish:
+        return {"replacement": AS_BEFORE}
     if cues.has("same_size", folded) and not has_wish:
         return {"replacement": SAME}
     return {"size": WANTED} if cues.has("size_words", folded) and not has_wish else {}
@@ -198,8 +201,6 @@ def _another_product(parsed: Parsed, folded: str, own: int | None, asked: str | 
 
 
 def _in_words(parsed: Parsed, folded: str, asked: str | None) -> dict[str, str]:
-    if cues.has("own_taste", folded):
-        return {"replacement": AS_BEFORE}
     if cues.has("same_again", folded):
         return {"replacement": SAME}
     named = _outside_names(parsed, folded)

@@ -64,6 +64,8 @@ def read(task: Task, said: Said) -> dict[str, str]:
         "invoice",
     }
     about_tickets = task.tool == "list_tickets" or task.change == "withdraw"
+    if about_tickets and (number := said.value("ticket_number")) and number in [str(t.pk) for t in said.view.tickets]:
+        return fields | {"ticket": number}
     return fields | {"kind": verbs.pop()} if about_tickets and len(verbs) == 1 else fields
 
 

@@ -29,7 +29,8 @@ def select(parsed: Parsed, own: Sequence[Clause], others: Sequence[Clause], task
     named = [each for each in parsed.items if any(clause.holds(each) for clause in (*own, *others))]
     kept = [each for each in named if _is_kept(parsed, each, own, task)]
     kept += [each for each in named if each not in kept and any(_listed_with(parsed, each, other) for other in kept)]
-    if any(clause.has("the_rest") and clause.verbs and not any(map(clause.holds, named)) for clause in own):
+    counted = any(count > 1 for each in others if any(map(each.holds, named)) for count, *_ in _counts(each))
+    if not counted and any(each.has("the_rest") and each.verbs and not any(map(each.holds, named)) for each in own):
         kept = named  # "Only the hat fits. Refund the rest."
     if task == "missing_item" and (absent := [each for each in parsed.items if _is_absent(parsed, each)]):
         absent += [
@@ -69,11 +70,12 @@ def quantity(clauses: Sequence[Clause], mention: Named | None, bought: int) -> i
         for count, before, after, at in _counts(clause):
             beside = mention is not None and 0 <= mention.start - (clause.start + at) <= 12
             counted = (
-                after.startswith(" of ")
+                (after.startswith(" of ") and not _is_of_something_else(after, clause, mention))
                 or cues["counter"].match(after)
                 or beside
                 or not before.strip()
                 or _ends_with("counting_before", before)
+                or _ends_with("needed_before", before)
             )
             if (
                 count >= bought
@@ -84,11 +86,22 @@ def quantity(clauses: Sequence[Clause], mention: Named | None, bought: int) -> i
                 continue
             is_kept = (
                 _ends_with("kept_before", before)
-                or before.endswith(("留", "只要"))
+                or _ends_with("needed_before", before)
                 or (clause.guess.label == "answer.keep" and not clause.verbs)
             )
             (kept if is_kept or _ends_with("present_before", before.removesuffix("only ")) else counts).append(count)
     return counts[-1] if counts else bought - kept[0] if kept else bought
+
+
+def new_count(clauses: Sequence[Clause]) -> int | None:
+    """A count that corrects the one in hand: "make that 3", 一共三袋."""
+    counts = [count for each in clauses for count, before, *_ in _counts(each) if _ends_with("recounting", before)]
+    return counts[-1] if counts else None
+
+
+def _is_of_something_else(after: str, clause: Clause, mention: Named | None) -> bool:
+    """As in "one of my sons has moved out"."""
+    return after.startswith((" of my ", " of our ")) and mention is not None and not clause.holds(mention)
 
 
 def _points_at_one(before: str) -> bool:
@@ -102,7 +115,7 @@ def _counts(clause: Clause) -> list[tuple[int, str, str, int]]:
         for language in data.LANGUAGES
         for place, word in enumerate(data.load(cues.folder, language)["words"]["numbers"], 1)
     }
-    pattern = rf"{cues['numbers'].pattern}|(?<![\d.])\d{{1,2}}(?![\d.])"
+    pattern = rf"{cues['numbers'].pattern}|(?<![\d.])\d{{1,2}}(?!\.?\d)"
     text = clause.folded
     return [
         (numbers.get(match[0]) or int(match[0]), text[: match.start()], text[match.end() :], match.end())
@@ -115,6 +128,8 @@ def _is_kept(parsed: Parsed, mention: Named, own: Sequence[Clause], task: str) -
     place, clause = next((place, each) for place, each in enumerate(parsed.clauses) if each.holds(mention))
     before, after = parsed.whole.folded[clause.start : mention.start], parsed.whole.folded[mention.end : clause.end]
     before = before.replace("是不是", "")  # It asks, and denies nothing.
+    if task == "missing_item" and _ends_with("expected_before", before) and not clause.has("kept_after"):
+        return False  # "You sent a mug instead of the hat"
     if (
         task == "missing_item"
         and _ends_with("only", before)
@@ -142,7 +157,7 @@ def _is_kept(parsed: Parsed, mention: Named, own: Sequence[Clause], task: str) -
             if each not in own and not any(map(each.holds, parsed.items)) and not each.has("the_rest")
         ),
     ]
-    asks = clause in own and len(parsed.clauses) > 1 and clause.guess.labels.get("answer.keep", 0) < CERTAIN
+    asks = clause in own and len(parsed.clauses) > 1 and _contentment(clause) < CERTAIN
     if asks or wordlists.verbs_in(clause.folded):
         return False
     keeping = [each for each in spoken_of[: 1 + (clause.guess.family != "answer")] if _keeps(each)]
@@ -173,10 +188,11 @@ def _nearest(parsed: Parsed, named: list[Named], asking: Clause) -> list[Named]:
 
 
 def _keeps(clause: Clause) -> bool:
-    labels = clause.guess.labels
-    return labels.get("answer.keep", 0) + labels.get("smalltalk.praise", 0) >= SURE and not re.search(
-        r"other|另", clause.folded
-    )
+    return _contentment(clause) >= SURE and not re.search(r"other|另", clause.folded)
+
+
+def _contentment(clause: Clause) -> float:
+    return sum(clause.guess.labels.get(label, 0) for label in ("answer.keep", "smalltalk.praise"))
 
 
 def _with_their_lists(parsed: Parsed, own: Sequence[Clause], others: Sequence[Clause]) -> list[Clause]:

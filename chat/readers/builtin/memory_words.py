@@ -48,7 +48,7 @@ def read(parsed: Parsed, asks: list[Ask], view: View) -> list[c.Command]:
         return [c.Unlearn(tuple(fact.id for fact in wrong)), *([c.Remember(others)] if others else [])]
     noted = [c.Remember(reading.statements, reading.private)] if reading.statements or reading.private else []
     if reading.forget and not (busy and reading.forget.scope == "last" and act != "forget"):
-        return [*noted, c.Forget(reading.forget)]
+        return [*noted, c.Forget(None if forget_words.spared(parsed) else reading.forget)]
     if (question := reading.question) and _may_ask_memory(asks, parsed):
         about_a_visit = question.visit == "last" and not question.words and view.visits
         return [*noted, c.AskVisit() if about_a_visit else c.Recall(_whose(question, parsed, view))]

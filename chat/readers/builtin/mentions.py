@@ -25,6 +25,7 @@ WORD = re.compile(rf"[a-z][a-z\d]+|(?=([{HAN}]{{2}}))")
 BRACKETS = re.compile(r"[(（【].*?[)）】]| - .*| (for|with) .*")
 NEXT_IN_LIST = re.compile(r"(?:,| and) the |[和跟、]")
 SHORTEST_MISSPELLING = 5
+LONGEST_OPTION = 2  # Chinese characters, as in 枕头 高款
 NEAR = 14  # characters between a name and an option that tells two like items apart
 
 
@@ -68,12 +69,30 @@ class Words:
 
 
 def of_items(folded: str, orders: Iterable[Order]) -> list[Mention[ItemKey]]:
-    things = {
-        (order.number, index): (item["name"], tuple((item.get("options") or {}).items()))
-        for order in orders
-        for index, item in enumerate(order.items)
-    }
+    things = {}
+    for order in orders:
+        for index, item in enumerate(order.items):
+            name, trailing = _without_options(item["name"])
+            things[order.number, index] = (name, tuple((item.get("options") or {}).items()) or trailing)
     return find(folded, things)
+
+
+@lru_cache(maxsize=2048)
+def _without_options(name: str) -> Thing:
+    """Some shops end an item's name with its options, as in 速干T恤 M 白色 and "Rain jacket XL navy"."""
+    words, trailing = name.split(" "), list[str]()
+    while len(words) > 1 and _is_an_option(fold(words[-1]), fold(" ".join(words[:-1]))):
+        trailing.insert(0, words.pop())
+    return " ".join(words).rstrip(" -/,"), tuple((str(place), value) for place, value in enumerate(trailing))
+
+
+def _is_an_option(word: str, before: str) -> bool:
+    if thesaurus.find(word) or any(mark in before for mark in "(【"):
+        return False
+    plainly = word in options.LETTER_SIZES or bool(options.cues["colour"].fullmatch(word))
+    if before.isascii():
+        return plainly and bool(thesaurus.find(before))
+    return plainly or word[:1].isdigit() or (len(word) <= LONGEST_OPTION and bool(thesaurus.find(before)))
 
 
 def find(folded: str, things: Mapping[Key, Thing]) -> list[Mention[Key]]:

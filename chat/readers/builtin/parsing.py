@@ -79,7 +79,7 @@ def parse(text: str, view: View) -> Parsed:
     items, products = named_items(folded, view), _named_products(folded)
     named = [(each.start, each.end) for each in items if not each.weak]
     named += [(each.start, each.end) for each in products if not each.weak]
-    spans = [span for span in clauses.split(folded) if not _cuts_a_name(span, named)]
+    spans = [span for span in clauses.split(folded, [*dict.fromkeys(named)]) if not _cuts_a_name(span, named)]
     spans = [
         (start, following)
         for (start, _), following in zip(spans, [*(s for s, _ in spans[1:]), len(text)], strict=False)

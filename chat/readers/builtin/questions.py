@@ -64,12 +64,19 @@ def about_products(parsed: Parsed, clauses: Sequence[Clause], label: str, view: 
     text, folded = parsed.whole.text, parsed.whole.folded
     if parsed.has("restock") and (view.state.intent == "product" or not parsed.products):
         return about_the_shop(text, view)  # The catalogue holds no dates, so without an article it goes to staff.
+    if label == "product.buy":
+        return _buying(parsed, view)
     telling = [each for each in parsed.products if each.end - each.start > 1] or parsed.products
     named = [key for each in telling for key in each.keys]
     is_a_kind = any(len(each.keys) > 1 for each in parsed.products)
     wearer = exchange_words.wearer(_outside_names(text, parsed), view).get("wearer", "self")
     if label == "product.recommend" and (is_a_kind or not named or not (parsed.has("stock") or parsed.has("price"))):
-        if found := _of_that_kind(named, folded) or search.described(text, MOST_PRODUCTS):
+        found = _of_that_kind(named, folded) or search.described(text, MOST_PRODUCTS)
+        if not (found or thesaurus.find(folded)) and parsed.has("anything") and search.exists():
+            found = search.described(goods.tastes(view.facts, wearer), MOST_PRODUCTS)
+            if not found:
+                return c.AskPolicy(text, rule="what_kind")
+        if found:
             budget = amount_in(text) if parsed.has("budget") else None
             return c.Recommend(tuple(found), _options(folded, found, parsed), budget, wearer)
     elif found := _asked_about(named, parsed, label, view):
@@ -80,6 +87,22 @@ def about_products(parsed: Parsed, clauses: Sequence[Clause], label: str, view: 
     unnamed = parsed.has("pronoun") and not thesaurus.find(folded)
     rule = "which_product" if unnamed else "not_in_catalogue" if label != "product" else ""
     return c.AskPolicy(policy.question, rule=rule)
+
+
+def _buying(parsed: Parsed, view: View) -> c.Command:
+    """What they name, as they bought it; or else what was last shown, or is in their latest order."""
+    keys = [key for each in parsed.items for key in each.keys]
+    named = [key for each in parsed.products for key in each.keys]
+    shown = list(view.state.products) if view.state.intent == "product" else []
+    if not (keys or named or shown or thesaurus.find(parsed.whole.folded)):
+        keys = [(order.number, at) for order in list(view.orders.values())[:1] for at in range(len(order.items))]
+    bought = [search.variant_of(order.items[index]) for number, index in keys if (order := view.order(number))]
+    variants = [each for each in bought if each]
+    if not (found := list(dict.fromkeys([each.product_id for each in variants] or named or shown))):
+        return c.AskPolicy(parsed.whole.text, rule="cannot_order")
+    as_bought = tuple(variants[0].options.values()) if len(variants) == 1 else ()
+    options = _options(parsed.whole.folded, found, parsed) or as_bought if len(found) == 1 else ()
+    return c.AskProduct(tuple(found), ("price", "stock"), options, buying=True)
 
 
 def _of_that_kind(named: list[int], folded: str) -> list[int]:
@@ -102,16 +125,18 @@ def _question_on(
 ) -> c.Command:
     about: list[c.Aspect] = [name for name in ASPECTS if parsed.has(name)]
     asked = set(lexical.terms(_outside_names(parsed.whole.folded, parsed))) if set(about) <= {"details"} else set()
-    for_stock = label == "product.stock" and (
-        bool(parsed.products) or bool(_options(parsed.whole.folded, found, parsed))
+    asking = [each for each in parsed.clauses if each.guess.family != "memory"]  # "I'm a 41, and is there a 38?"
+    stated = "".join(each.folded if each in asking else " " * len(each.folded) for each in parsed.clauses)
+    options = _options(stated, found, parsed) or (
+        _options(parsed.whole.folded, found, parsed) if wearer == "self" else ()
     )
+    for_stock = label == "product.stock" and bool(options or (parsed.products and not parsed.has("how_many")))
     lines = goods.entry(search.load(found)[0]) if asked and len(found) == 1 and not for_stock else []
     details = tuple(line for line in lines if any(len(term) > 1 for term in asked.intersection(lexical.terms(line))))
     about = ["details"] if details else about or [ASPECT_OF.get(label, "details")]
     if about == ["details"] and not details and (policy := about_the_shop(parsed.words(clauses), view)).article:
         return policy
-    options = _options(parsed.whole.folded, found, parsed) if about != ["details"] else ()
-    return c.AskProduct(tuple(found), tuple(about), options, wearer, details)
+    return c.AskProduct(tuple(found), tuple(about), options if about != ["details"] else (), wearer, details)
 
 
 def _meant(parsed: Parsed, label: str, view: View) -> list[int]:
@@ -148,6 +173,17 @@ def _names_something_else(parsed: Parsed, label: str, view: View) -> bool:
     if label not in ("product.stock", "product.price") or parsed.has("pronoun") or parsed.has("own_size"):
         return False
     rest = options.cues["colour"].sub("", parsed.whole.folded)
-    for cue in ("stock", "price", "size", "question", "asking", "follow_up", "small_words", "filler"):
+    for cue in (
+        "stock",
+        "price",
+        "size",
+        "question",
+        "asking",
+        "follow_up",
+        "small_words",
+        "numbers",
+        "counter",
+        "filler",
+    ):
         rest = cues[cue].sub("", rest)
     return len("".join(filter(str.isalpha, rest)).encode()) > 3 and not _options(rest, view.state.products, parsed)

@@ -72,7 +72,8 @@ def exchanges(
 ) -> list[tuple[Target, dict[str, str]]]:
     """Each item has its own wish."""
     target = _exchanged(target, parsed, view)
-    clauses = [each for each in clauses if not each.has("kept_after")] or clauses  # "the purple one is fine"
+    wishing = [each for each in clauses if "exchange" in each.verbs or not each.has("kept_after")]
+    clauses = wishing or clauses  # "The purple one is fine" is no wish.
     number, lines = next(iter(target.orders.items()), (view.state.order_id, view.state.items))
     order = view.order(number) or (next(iter(view.orders.values())) if len(view.orders) == 1 else None)
 
@@ -141,7 +142,7 @@ def _question(ask: Ask, parsed: Parsed, view: View) -> list[c.Command]:
     if any(is_about(each, parsed) for each in (view.tickets if parsed.items else ())):
         return [answer]
     if parsed.items and len(verbs) == 1:
-        return start(verbs.pop(), ask, parsed, view)
+        return start(name := verbs.pop(), Ask.of_all(name, parsed), parsed, view)
     if parsed.products and not verbs:
         return [questions.about_products(parsed, ask.clauses, parsed.whole.guess.label_in("product"), view)]
     return [answer]

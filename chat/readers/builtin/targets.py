@@ -142,6 +142,8 @@ def _part_of_focus(view: View, order: Order, parsed: Parsed) -> tuple[Line, ...]
     lines = view.state.items or items.everything(order)
     if len(lines) != 1 or (bought := order.items[lines[0].index]["quantity"]) == 1:
         return ()
+    if view.state.proposal and (count := item_words.new_count(parsed.clauses)) and count <= bought:
+        return (Line(lines[0].index, count),)
     count = item_words.quantity(parsed.clauses, None, bought)
     all_of_them = bool(view.state.items) and item_words.quantity(parsed.clauses, None, bought + 1) == bought
     return (Line(lines[0].index, count),) if count < bought or all_of_them else ()

@@ -20,7 +20,7 @@ SOMEONE = "someone"  # "his size", with nobody named
 CHILD = "child"  # with no word on which
 SIZE_ATTRIBUTES = {"shoe": ("shoe_size",), "trousers": ("trouser_size", "clothing_size"), "clothes": ("clothing_size",)}
 AGAINST = ("avoids", "never", "dislikes")
-FOR = ("likes", "only", "favourite", "colour", "style", "brand")
+FOR = ("likes", "only", "favourite", "colour", "style", "brand", "skin_type")
 FURTHEST_SIZE = 5  # from the one bought; a remembered size that is further off is somebody else's, or on another scale
 
 

@@ -79,7 +79,11 @@ def answer(customer: Customer, session: Session, message: Message, question: Que
         found = sorted(about, key=lambda each: -each.importance)
     if found:
         return Known(tuple(map(Fact.of, found[:MOST_FACTS])))
-    searchable = question.wants == "said" or (question.words and not question.attributes)
+    searchable = (
+        (question.words or not question.attributes)
+        if question.wants == "said"
+        else question.words and not question.attributes
+    )
     if searchable and (quotes := quoting.said(customer, message, question)):
         return Known(quotes=quotes)
     unspecific = set(question.attributes) <= set(answers.BROAD)

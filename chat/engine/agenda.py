@@ -30,6 +30,8 @@ def start(step: Step, view: View, command: Start) -> Step:
     replaced = in_hand if in_hand and in_hand.intent in task.replaces else None
     request = Request(task.name, details=merge({}, command.fields), asked_in=view.message.pk, words=command.words)
     step, requests = choosing.spread(step, view, task, request, command.target)
+    if replaced and any(_replaces(each, replaced) for each in requests):
+        step = cases.note(step, view, replaced.intent, replaced.order_id, (), outcome="dropped")
     return _queue(step, [_inheriting(each, replaced) for each in requests])
 
 

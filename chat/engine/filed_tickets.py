@@ -10,6 +10,7 @@ from shop import items, tickets
 from shop.models import Order, Ticket
 
 SHOWN = 3
+DECIDED = (Ticket.Status.APPROVED, Ticket.Status.REJECTED)
 SENT_BACK = (Ticket.Kind.REFUND, Ticket.Kind.EXCHANGE, Ticket.Kind.REPAIR, Ticket.Kind.RESHIPMENT)
 
 
@@ -18,6 +19,11 @@ def tell(step: Step, view: View, task: Task, order: Order | None) -> Step:
     step = step.used("list_tickets", "ok" if found else "empty")
     for ticket in found:
         step = step.say("ticket_status", ticket=ticket).add(BREAK)
+    about, decided = step.state.details.get("about"), bool(found) and found[0].status in DECIDED
+    unexplained = about == "why" and decided and not found[0].decision_reason
+    step = step.say("no_reason_given") if unexplained else step
+    if about == "when" and decided and found[0].status == Ticket.Status.APPROVED and found[0].amount:
+        step = step.say("no_repayment_date")
     if view.promises and not (found and order):
         step = earlier_visits.promised(step, view, AskPromise(chasing=not found))
     elif not found and any(each.asked_in != view.message.pk for each in step.state.waiting):
@@ -30,7 +36,7 @@ def tell(step: Step, view: View, task: Task, order: Order | None) -> Step:
     if step.task or not found:
         return step
     declined = found[0].status == Ticket.Status.REJECTED
-    return choosing.offer_person(step) if declined else step.offer(task_button("human"))
+    return choosing.offer_person(step) if declined or unexplained else step.offer(task_button("human"))
 
 
 def add_parcel(step: Step, view: View, task: Task, order: Order | None) -> Step:

@@ -19,8 +19,8 @@ def describe(step: Step, view: View, command: AskProduct) -> Step:
         variants = list(product.variants.all())
         step = step.add(*_answer(product, variants, command))
         size = goods.size_fact(view.facts, command.wearer, product.name)
-        if size and not command.options and "stock" in command.about:
-            step = _tell_size(step, product, variants, size)
+        if size and "stock" in command.about and set(command.options).isdisjoint(goods.sizes_of(product)):
+            step = _tell_size(step, product, goods.with_any(variants, command.options) or variants, size)
         step = _warn(step, product, goods.clashes(product, view.facts, command.wearer)).add(BREAK)
     step = step.say("cannot_order") if command.buying else step
     return _shown(step.say("all_i_know") if "details" in command.about and not command.details else step, products)

@@ -220,7 +220,8 @@ def _refuse(step: Step, view: View, task: Task, what: Items, decision: rules.Dec
     fault = cases.fault_in(step.state.cases, order.number, cases.names(order, what.lines))
     defective = (request.details.get("fault_kind") or (fault and fault.fault_kind)) == "defect"
     other = declared().get(task.instead.get(decision.reason, ""))
-    if other and (other.change != "repair" or (defective and _allows(view, other, what))):
+    just_declined = other and view.state.proposal and view.state.proposal.intent == other.name
+    if other and not just_declined and (other.change != "repair" or (defective and _allows(view, other, what))):
         return progress.take(step, replace(request, intent=other.name))
     pending = decision.ticket is not None and decision.reason == "open_ticket"
     names, reason = cases.names(order, request.items), fields.given(request.details).get("reason")

@@ -60,6 +60,7 @@ def policy(step: Step, view: View, command: AskPolicy) -> Step:
     elif command.rule:
         step = step.say(command.rule, rules=view.rules)
         step = step.offer(task_button("human")) if command.rule == "not_in_catalogue" else step
+        step = step.ask("product_kind") if command.rule == "what_kind" and not step.task else step
     else:
         return _no_answer(step)
     return progress.answered(step.used("search_articles", "ok").paragraph(), "policy")

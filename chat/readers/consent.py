@@ -6,7 +6,7 @@ from typing import Literal
 from chat import commands as c
 from chat.readers.builtin import mentions
 from chat.tasks import declared
-from chat.understanding.wordlists import VERBS, cues
+from chat.understanding.wordlists import VERBS, cues, verbs_in
 from chat.view import View
 from language import options
 from language.data import fold
@@ -38,7 +38,7 @@ def among_other_words(view: View) -> c.Confirm | None:
     end, pauses = _first_sentence_end(folded), [each.start() for each in PAUSE.finditer(folded, 1)]
     cuts = [(folded[:end], folded[end:], False)]
     cuts += [(folded[:at], folded[at:], True) for at in pauses[:1]]
-    cuts += [(folded[at:], folded[:at], True) for at in pauses[-1:] if cues.has("confirming", folded[at:])]
+    cuts += [(folded[at:], folded[:at], True) for at in pauses[-1:] if _is_outspoken(folded[at:], view)]
     cuts += [(folded[at:], folded[:at], True) for at in _last_sentence_start(folded)]
     for yes, rest, in_one_breath in cuts:
         objects = cues.has("reservation", rest) or bool(cues["objection"].match(rest.lstrip(" .!。,\n")))
@@ -65,7 +65,15 @@ def says_yes(folded: str, view: View) -> bool:
 def _last_sentence_start(folded: str) -> list[int]:
     """Only if that sentence confirms in so many words."""
     starts = [each.end() for each in SENTENCE_END.finditer(folded)][-1:]
-    return [at for at in starts if cues.has("confirming", folded[at:])]
+    return [at for at in starts if cues.has("confirming", folded[at:]) or _repeats_after_a_yes(folded[at:])]
+
+
+def _repeats_after_a_yes(folded: str) -> bool:
+    return bool(cues["yes"].match(folded.lstrip()) and verbs_in(folded))
+
+
+def _is_outspoken(folded: str, view: View) -> bool:
+    return cues.has("confirming", folded) or view.state.intent in verbs_in(folded)
 
 
 def _first_sentence_end(folded: str) -> int:
@@ -91,7 +99,8 @@ def _read(folded: str, view: View) -> c.Command | None:
         task = "human" if state.question == "person" else None
         last = re.split(r"[.!。,] *(?=\w)", folded)[-1]
         closes = state.question in HARMLESS and agrees(last, task) == "yes" and not cues["no"].match(folded)
-        if not state.question or not (closes or agrees(folded, task)):
+        picks = state.question == "items" and (cues.has("whole", folded) or cues.has("every", folded))
+        if not state.question or picks or not (closes or agrees(folded, task)):
             return None
         return _settle(view, agreed=True) or c.Affirm()
     if len(folded) > LONGEST_REPLY or (rest := _without_details(folded, proposal, view)) is None:
@@ -105,6 +114,7 @@ def _read(folded: str, view: View) -> c.Command | None:
 def refusal(view: View) -> c.Command | None:
     folded = fold(view.text)[:LONGEST_REPLY]
     rest, refusals = cues["no"].subn(" ", folded)
+    rest = cues["nod"].sub(" ", rest) if view.state.question in HARMLESS else rest  # "No, that's fine"
     if refusals and "?" not in rest and not cues.has("other_order", folded) and _says_no_more(rest.replace("..", "")):
         return _settle(view, agreed=False) or c.Deny()
     return None

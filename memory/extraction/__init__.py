@@ -15,6 +15,7 @@ from memory.extraction.reading import (
     reply_style,
     warm_up,
 )
+from memory.extraction.tagger import needs_encoder
 
 __all__ = [
     "Candidate",
@@ -25,6 +26,7 @@ __all__ = [
     "is_private",
     "is_sensitive",
     "kinds",
+    "needs_encoder",
     "people",
     "quoted",
     "read",

@@ -70,10 +70,27 @@ def tag(text: str, *, closely: bool = False) -> Tags:
     return tag_all([text], closely=True)[0] if closely and tags.skimmed else tags
 
 
+def needs_encoder(text: str) -> bool:
+    """If the words alone settle its tags, those are kept for `tag`."""
+    networks = _current()
+    by_words, words = networks[0], features.describe(text[:LONGEST_TEXT])
+    if len(networks) == 1 or not words.spans:
+        return False
+    opinion = network.predict(by_words.weights, by_words.heads, by_words.sample(words))
+    if not _is_plain(opinion):
+        return True
+    with _lock:
+        _recent[networks, _digest(text), False] = replace(_tags(by_words, words, [opinion]), skimmed=True)
+    return False
+
+
+def _digest(text: str) -> bytes:
+    return hashlib.blake2b(text.encode(errors="replace"), digest_size=16).digest()
+
+
 def tag_all(texts: Sequence[str], *, closely: bool = False) -> list[Tags]:
     networks = _current()
-    digests = {text: hashlib.blake2b(text.encode(errors="replace"), digest_size=16).digest() for text in texts}
-    keys = {text: (networks, digest, closely) for text, digest in digests.items()}
+    keys = {text: (networks, _digest(text), closely) for text in texts}
     with _lock:
         known = {text: _recent[key] for text, key in keys.items() if key in _recent}
     if missing := [text for text in keys if text not in known]:

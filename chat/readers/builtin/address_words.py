@@ -58,7 +58,11 @@ def _without_chatter(part: str) -> str:
         return part
     unit = cues["unit"].search(fold(part))
     lead = fold(part)[: unit.start()] if unit else ""
-    if unit and cues.has("as_well", lead) and not (cues.has("street", lead) or cues.has("town", lead)):
+    if (
+        unit
+        and (cues.has("as_well", lead) or not trimmed(lead))
+        and not (cues.has("street", lead) or cues.has("town", lead))
+    ):
         part = part[unit.start() :]
     first, *rest = part.split(" ")
     if rest and not (re.search(r"\d", first) or cues.has("street", fold(first)) or cues.has("town", fold(first))):
@@ -222,7 +226,7 @@ def _with_scraps(place: str, said: str) -> str:
     wrong = cues.value("wrong_part", fold(said))
     said = said[: wrong.start] + " " * len(said[wrong]) + said[wrong.stop :] if wrong else said
     for unit in cues["unit"].finditer(fold(said)) if place else ():
-        place = _with_unit(place, re.sub(r" (number|is)\b", "", said[unit.start() : unit.end()]).strip())
+        place = _with_unit(place, re.sub(r",? (number|is|it'?s)\b", "", said[unit.start() : unit.end()]).strip())
     code = cues["postcode"].search(fold(said)) if place.isascii() and place else None
     if code and not cues.has("called_order", fold(said[: code.start()])) and fold(code[0]) not in fold(place):
         town = (

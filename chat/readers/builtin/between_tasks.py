@@ -51,21 +51,26 @@ def _accepts_the_offer(asks: list[Ask], parsed: Parsed, view: View) -> bool:
 
 
 def _part_to_withdraw(asks: list[Ask], parsed: Parsed, view: View) -> c.Target | None:
-    """As in "I'm keeping the mug and only returning the lamp", when one open ticket holds both."""
+    """As in "I'm keeping the mug and only returning the lamp", when both are with staff already."""
     going_on = [each for each in asks if each.family in ("refund", "exchange", "repair")]
     if len(going_on) != 1 or len(parsed.items) < 2 or families(asks) - {going_on[0].family, "withdraw"}:
         return None
     chosen = item_words.select(parsed, going_on[0].own, going_on[0].others, going_on[0].family)
     withdrawn = [clause for each in asks if each.family == "withdraw" for clause in each.own]
     kept = [*chosen.kept, *(each for each in parsed.items if any(clause.holds(each) for clause in withdrawn))]
-    for ticket in view.open_tickets:
-        if ticket.order and ticket.kind == going_on[0].family:
-            filed = {(ticket.order.number, item["index"]): item["quantity"] for item in ticket.items}
-            dropped = {key for each in kept for key in each.keys} - {key for m in chosen.wanted for key in m.keys}
-            lines = tuple(Line(key[1], quantity) for key, quantity in filed.items() if key in dropped)
-            if lines and chosen.wanted and all(filed.keys() & each.keys for each in chosen.wanted):
-                return c.Target({ticket.order.number: lines})
-    return None
+    filed = {
+        (ticket.order.number, item["index"]): (ticket, Line(item["index"], item["quantity"]))
+        for ticket in view.open_tickets
+        for item in ticket.items
+        if ticket.order
+    }
+    standing = {key for key, (ticket, _) in filed.items() if ticket.kind == going_on[0].family}
+    dropped = {key for each in kept for key in each.keys} - {key for each in chosen.wanted for key in each.keys}
+    dropped &= filed.keys()
+    goes_on = chosen.wanted and all(standing.intersection(each.keys) for each in chosen.wanted)
+    if not goes_on or len({filed[key][0] for key in dropped}) != 1:
+        return None
+    return c.Target({min(dropped)[0]: tuple(filed[key][1] for key in sorted(dropped))})
 
 
 def _without_needless_withdrawal(tasks: list[Ask], parsed: Parsed) -> list[Ask]:

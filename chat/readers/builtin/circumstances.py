@@ -5,7 +5,7 @@ from collections.abc import Callable
 from chat.readers.builtin import field_words, order_words, remarks, starting
 from chat.readers.builtin.asking import REMEDIES, Ask, families
 from chat.readers.builtin.field_words import Said
-from chat.readers.builtin.parsing import Parsed
+from chat.readers.builtin.parsing import EDGES, Parsed
 from chat.tasks import declared
 from chat.understanding.guessing import CERTAIN, SURE
 from chat.understanding.wordlists import cues
@@ -54,8 +54,12 @@ def _is_taken_back(ask: Ask, parsed: Parsed) -> bool:
 
 def _is_not_meant(ask: Ask, asks: list[Ask], parsed: Parsed, view: View) -> bool:
     plainly = any(each.has("asking") or each.further for each in ask.own)
+    if ask.family == "human" and len(parsed.clauses) > 1 and cues["filler"].fullmatch(ask.own[0].folded.strip(EDGES)):
+        return True  # 老板 is how one addresses a shop.
     if ask.family == "human":  # "No need, I've seen your colleague's note"
         return not plainly and view.state.question == "person" and bool(cues["no"].match(parsed.whole.folded))
+    if ask.family == "product" and parsed.whole.guess.family == "report":  # "I've had the kettle a month, and…"
+        return bool(parsed.items) and not (plainly or parsed.has("question"))
     if ask.family == "price_protection":  # "Swap it, I'll pay the difference"
         return not plainly and "exchange" in families(asks)
     names_nothing = not (ask.by_its_verb or plainly or any(c.holds(each) for c in ask.own for each in parsed.items))
@@ -142,7 +146,7 @@ def _asks_after_a_request(asks: list[Ask], parsed: Parsed, view: View) -> bool:
     """ "Has the number been changed?" makes no new request, and nor does "why was it only $15?"."""
     if not (parsed.has("done_yet") or parsed.has("why")) or len(asks) > 1 or parsed.has("asking"):
         return False
-    kinds = {declared()[each.family].change for each in asks if each.family in declared()}
+    kinds = {declared()[each.family].change for each in asks if each.family in declared()} - {None}
     if parsed.has("done_yet"):
         theirs = [each for each in view.tickets if each.kind in kinds or not asks]
         return bool(theirs or (view.promises and families(asks) <= {"change_address", "delivery", "request"}))
@@ -166,8 +170,15 @@ def _wants_word_of_stock(asks: list[Ask], parsed: Parsed, view: View) -> bool:
 def _goes_on_shopping(asks: list[Ask], parsed: Parsed, view: View) -> bool:
     """After an answer about products, "I meant a top, not shoes" is no wrong delivery."""
     unsure = all(each.chance < CERTAIN and not each.by_its_verb for each in asks)
+    if view.state.question == "product_kind":
+        return unsure and not remarks.remark(parsed) and not remarks.gives_up(parsed, view)
     mistaken = bool(families(asks) & {"missing_item", "exchange"}) and not parsed.has("received")
     return view.state.intent == "product" and unsure and mistaken and bool(thesaurus.find(parsed.whole.folded))
+
+
+def _asks_which_size(asks: list[Ask], parsed: Parsed, view: View) -> bool:
+    shopping = bool(parsed.products) or view.state.intent == "product"
+    return shopping and parsed.has("which_size") and not parsed.whole.verbs
 
 
 def _wants_the_same_again(asks: list[Ask], parsed: Parsed, view: View) -> bool:
@@ -202,6 +213,7 @@ BETWEEN_TASKS: dict[str, Rule] = {
     "request": _wants_word_of_stock,
     "product.stock": _wants_it_in_their_size,
     "product.recommend": _goes_on_shopping,
+    "product": _asks_which_size,
     "product.buy": _wants_the_same_again,
     "track_refund": _asks_after_a_request,
     "refund.fault": _has_the_same_fault,

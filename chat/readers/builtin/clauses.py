@@ -56,8 +56,8 @@ def _at_names(folded: str, start: int, end: int, names: Sequence[Span]) -> list[
 def _at_openers(folded: str, start: int, end: int) -> list[Span]:
     text, cuts = folded[start:end], [0]
     joins = [*cues["conjunction"].finditer(text), *cues["further"].finditer(text)]
+    joins += [match for match in re.finditer(r"\b(and|n) ", text) if _starts_a_request(text, match)]
     places = {match.start() for match in joins}
-    places |= {match.start() for match in re.finditer(r"\b(and|n) ", text) if _starts_a_request(text, match)}
     places |= {match.start() for match in cues["opener"].finditer(text) if _opens(text, match.start())}
     for place in sorted(places):
         if (

@@ -19,7 +19,10 @@ def read(asks: list[Ask], parsed: Parsed, view: View) -> list[c.Command]:
     task = declared()[view.state.intent or ""]
     if cues["bare_cancel"].fullmatch(parsed.whole.folded.strip(EDGES)):
         return [c.Remark("doubtful_yes") if task.name == "cancel_order" else c.Drop()]
-    if task.name in parsed.clauses[-1].negated and not (asks or parsed.items) and parsed.clauses[1:]:
+    for ask in (each for each in asks if each.family == "withdraw" and _names_a_ticket(task, each, parsed, view)):
+        return [c.Drop(quietly=True), *starting.commands_for(ask, parsed, view)]
+    asks_plainly = any(each.by_its_verb or each.chance >= CERTAIN or each.own[0].has("question") for each in asks)
+    if task.name in parsed.clauses[-1].negated and not (asks_plainly or parsed.items) and parsed.clauses[1:]:
         return [c.Drop(task.name)]  # Whatever came before it: "24 more? Then I won't exchange it."
     amendment = answering.amendment(task, parsed.clauses, parsed, view)
     if (after_yes := _after_a_yes(asks, amendment, parsed, view)) is not None:
@@ -54,6 +57,17 @@ def read(asks: list[Ask], parsed: Parsed, view: View) -> list[c.Command]:
     if amendment or commands:
         return [*filter(None, [amendment]), *commands]
     return [c.Resume(task.name)] if "answer.resume" in remarks.labels(parsed) or task.name in families(asks) else []
+
+
+def _names_a_ticket(task: Task, ask: Ask, parsed: Parsed, view: View) -> bool:
+    """By its number, or by its item and a kind other than the one in hand."""
+    place = cues.value("ticket_number", parsed.whole.folded)
+    kinds = {verb for clause in ask.own for verb in clause.verbs} - {task.name}
+    return task.name != "withdraw" and any(
+        (place and str(each.pk) == parsed.whole.folded[place])
+        or (each.kind in kinds and starting.is_about(each, parsed))
+        for each in view.open_tickets
+    )
 
 
 def _after_a_yes(asks: list[Ask], amendment: c.Amend | None, parsed: Parsed, view: View) -> list[c.Command] | None:

@@ -65,6 +65,11 @@ def wearer(text: str, view: View) -> dict[str, str]:
     """Whose size or taste counts, if not the customer's own."""
     if people := extraction.people(text):
         return {"wearer": people[-1]}
+    names = {each.value: each.subject for each in view.facts if each.key.endswith(".name") and each.subject != "self"}
+    if named := [
+        who for name, who in names.items() if re.search(rf"(?<![a-z]){re.escape(fold(name))}(?![a-z])", fold(text))
+    ]:
+        return {"wearer": named[-1]}
     if not cues.has("someone_elses", fold(text).replace("其他", "")):
         return {}
     earlier = next(filter(None, map(extraction.people, reversed(view.said_before[-3:]))), [goods.SOMEONE])
@@ -191,7 +196,9 @@ def _size_by_description(parsed: Parsed, folded: str, asked: str | None, *, has_
 
 def _another_product(parsed: Parsed, folded: str, own: int | None, asked: str | None) -> dict[str, str]:
     for mention in parsed.products:
-        is_wanted = folded[mention.start] != " " and (asked == "replacement" or is_asked_for(parsed, mention.start))
+        is_theirs = any(each.start <= mention.start and mention.end <= each.end for each in parsed.items)
+        answers = asked == "replacement" or (asked == "size" and not is_theirs)
+        is_wanted = folded[mention.start] != " " and (answers or is_asked_for(parsed, mention.start))
         if is_wanted and own is not None and own not in mention.keys and len(mention.keys) == 1 and not mention.weak:
             [product] = search.load(mention.keys)
             offered = {value for variant in product.variants.all() for value in variant.options.values()}

@@ -63,6 +63,8 @@ def read(task: Task, said: Said) -> dict[str, str]:
         "repair",
         "invoice",
     }
+    if task.tool == "list_tickets" and (about := [cue for cue in ("why", "when") if said.parsed.has(cue)]):
+        fields["about"] = about[0]
     about_tickets = task.tool == "list_tickets" or task.change == "withdraw"
     if about_tickets and (number := said.value("ticket_number")) and number in [str(t.pk) for t in said.view.tickets]:
         return fields | {"ticket": number}

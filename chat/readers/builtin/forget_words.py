@@ -47,6 +47,8 @@ def _named(folded: str, facts: list[Fact]) -> list[Fact]:
     theirs = [each for each in facts if each.subject in people] if people else facts
     by_value = [each for each in theirs if _has_value(folded, each) and not (people and each.key.endswith(".name"))]
     by_label = [each for each in theirs if _has_label(folded, each)]
+    if not (by_value or by_label) and cues.has("size_words", folded):
+        by_label = [each for each in theirs if each.key.endswith("_size")]
     if not people and len({each.subject for each in by_label}) > 1:
         by_label = [each for each in by_label if each.subject == "self"]
     if not people and cues.has("mine", folded):

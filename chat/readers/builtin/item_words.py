@@ -120,7 +120,9 @@ def _counts(clause: Clause) -> list[tuple[int, str, str, int]]:
     return [
         (numbers.get(match[0]) or int(match[0]), text[: match.start()], text[match.end() :], match.end())
         for match in re.finditer(pattern, text, re.ASCII)
-        if match[0] != "0" and (match[0].isascii() or cues["counter"].match(text, match.end()))
+        if match[0] != "0"
+        and (match[0].isascii() or cues["counter"].match(text, match.end()))
+        and not cues["not_counted"].match(text, match.end())
     ]
 
 
@@ -142,6 +144,8 @@ def _is_kept(parsed: Parsed, mention: Named, own: Sequence[Clause], task: str) -
     instead = task == "exchange" and len({each.keys for each in parsed.items}) == 1 and task not in clause.negated
     if task == "withdraw" or instead or re.search(r"(keep|留) ?(one|1|一)", before + after):
         return False
+    if before.endswith(("want the ", "want my ")) and task in wordlists.verbs_in(after):
+        return False  # "I still want the hat exchanged"
     if _ends_with("kept_before", before) or cues["kept_after"].match(re.sub(r"^(s? |我|就|都|先|也|倒)+", "", after)):
         return True
     if clause.negated & {task, "refund", "cancel_order"} and not clause.verbs:
@@ -161,6 +165,8 @@ def _is_kept(parsed: Parsed, mention: Named, own: Sequence[Clause], task: str) -
     if asks or wordlists.verbs_in(clause.folded):
         return False
     keeping = [each for each in spoken_of[: 1 + (clause.guess.family != "answer")] if _keeps(each)]
+    if len(parsed.items) == 1 and not any(map(parsed.has, ("keeping", "the_rest", "whole", "every"))):
+        keeping = [each for each in keeping if each.guess.family != "answer"]  # A guess alone must not mean "the rest".
     return any(each is clause or not _counts(each) for each in keeping)  # "Of the mugs, I'm keeping two" is a count.
 
 

@@ -123,7 +123,9 @@ def _belongs_to(command: c.Command, statement: Candidate, parsed: Parsed, view: 
             fields.get("size_bought", ""),
             *(command.options if isinstance(command, c.AskProduct) else ()),
         ]
-        return any(options.same(each, statement.value) for each in asked_for if each) and not parsed.has("wears")
+        exchanging = view.state.intent == "exchange" and isinstance(command, c.Amend)
+        is_asked_for = exchanging or any(options.same(each, statement.value) for each in asked_for if each)
+        return is_asked_for and not parsed.has("wears")
     task = command.task if isinstance(command, c.Start) else view.state.intent if isinstance(command, c.Amend) else None
     complains = isinstance(command, c.Report) or (task is not None and declared()[task].by_item)
     if statement.attribute not in TASTES or not complains or parsed.has("lasting"):
@@ -139,7 +141,11 @@ def _may_ask_memory(asks: list[Ask], parsed: Parsed) -> bool:
     sure = {each.family for each in asks if each.chance >= CERTAIN}
     if any(each in ("product", "report") or (each in declared() and declared()[each].proposes) for each in sure):
         return False
+    if any(each.family == "product" and each.own[0].has("stock") for each in asks):
+        return False
     guess = parsed.whole.guess
+    if guess.family == "product" and guess.chance >= SURE and any(not each.weak for each in parsed.products):
+        return False  # "How tall is the lamp?"
     if guess.label == "answer.unknown" and guess.chance >= SURE:
         return False
     is_something_else = guess.chance >= CERTAIN and (

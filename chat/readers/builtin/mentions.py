@@ -197,7 +197,9 @@ def _places(kind: thesaurus.Kind) -> Places:
 def _not_by_synonym(said: str, keys: list[Key], things: Mapping[Key, Thing]) -> list[Key]:
     """Where it is one thing's name, or ends it, it is no synonym for another. "Shoes" are still any kind of them."""
     names = {key: _name(things[key][0]).text for key in keys}
-    is_general = len(said) == 1 or any(kind.name == _singular(said) and said.isascii() for kind in thesaurus.find(said))
+    is_general = len(said) == 1 or any(
+        kind.name == _singular(said) and said.isascii() and said.isalpha() for kind in thesaurus.find(said)
+    )
     exact = any(each == said or (each.endswith(said) and not is_general) for each in names.values())
     return [key for key in keys if said in names[key]] if exact else keys
 
@@ -229,6 +231,7 @@ def _stands(weak: Mention[Key], mentions: list[Mention[Key]], text: Words) -> bo
     if (
         text.text[weak.start].isascii()
         and before
+        and not before.endswith(" of")
         and not any(m.end() == len(before) for m in cues["determiner"].finditer(before))
     ):
         return False

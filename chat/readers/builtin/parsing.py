@@ -12,6 +12,7 @@ from chat.understanding.wordlists import Span, cues
 from chat.view import View
 from language import options, thesaurus
 from language.data import fold
+from memory import extraction
 from shop.catalogue import search
 
 MOST_CLAUSES = 6
@@ -91,7 +92,8 @@ def parse(text: str, view: View) -> Parsed:
     ]
     language = wordlists.language_for(general[0])
     places = [0, *(place + 1 for place in guessing.most_telling(general[1:], language, MOST_CLAUSES))]
-    guesses = guessing.guess([general[place].strip(EDGES) for place in places], language, also_encode=text)
+    for_memory = text if extraction.needs_encoder(text) else ""
+    guesses = guessing.guess([general[place].strip(EDGES) for place in places], language, also_encode=for_memory)
     background = Guess("answer.context", {"answer": 1.0}, {"answer.context": 1.0})
     by_place = dict(zip(places, guesses, strict=True))
     whole, *parts = (_clause(text, folded, span, by_place.get(place, background)) for place, span in enumerate(spans))
@@ -123,6 +125,7 @@ def _clause(text: str, folded: str, span: Span, guess: Guess) -> Clause:
     negated = clauses.negated(own)
     if cues.has("repayment", own) and "refund" in negated:  # "I don't want the refund on my card" keeps the refund
         negated, guess = set(), Guess("refund.method", {"repayment": 1.0}, {"refund.method": 1.0})
-    if "exchange" in negated and (cues.has("size", own) or options.cues.has("colour", own)):  # refuses a value
+    refused = own[match.end() :] if (match := cues["negation"].search(own)) else ""
+    if "exchange" in negated and (cues.has("size", refused) or options.cues.has("colour", refused)):
         negated.discard("exchange")
     return Clause(*span, text[span[0] : span[1]], own, guess, frozenset(negated))

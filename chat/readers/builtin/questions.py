@@ -70,14 +70,19 @@ def about_products(parsed: Parsed, clauses: Sequence[Clause], label: str, view: 
     named = [key for each in telling for key in each.keys]
     is_a_kind = any(len(each.keys) > 1 for each in parsed.products)
     wearer = exchange_words.wearer(_outside_names(text, parsed), view).get("wearer", "self")
+    if parsed.has("which_size") and len(found := _asked_about(named, parsed, "product", view)) == 1:
+        return c.AskProduct(tuple(found), ("stock", "details"), wearer=wearer)
     if label == "product.recommend" and (is_a_kind or not named or not (parsed.has("stock") or parsed.has("price"))):
         found = _of_that_kind(named, folded) or search.described(text, MOST_PRODUCTS)
         if not (found or thesaurus.find(folded)) and parsed.has("anything") and search.exists():
-            found = search.described(goods.tastes(view.facts, wearer), MOST_PRODUCTS)
+            hints = [*(each.text for each in parsed.clauses[1:3]), goods.tastes(view.facts, wearer)]
+            found = next(filter(None, (search.described(each, MOST_PRODUCTS) for each in hints)), [])
             if not found:
                 return c.AskPolicy(text, rule="what_kind")
         if found:
-            budget = amount_in(text) if parsed.has("budget") else None
+            wish = f"{view.state.topic} {text}" if view.state.question == "product_kind" else text
+            budget = amount_in(wish) if cues.has("budget", fold(wish)) else None
+            wearer = exchange_words.wearer(wish, view).get("wearer", wearer) if wish != text else wearer
             return c.Recommend(tuple(found), _options(folded, found, parsed), budget, wearer)
     elif found := _asked_about(named, parsed, label, view):
         return _question_on(found, parsed, clauses, label, wearer, view)

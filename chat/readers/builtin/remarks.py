@@ -39,7 +39,12 @@ def labels(parsed: Parsed) -> list[str]:
     """
     first, *rest = parsed.clauses
     leads_in = rest and len(first.text.strip().encode()) <= LONGEST_LEAD_IN and parsed.whole.guess.chance >= CERTAIN
-    return [each.guess.label for each in (parsed.whole, *(rest if leads_in else parsed.clauses)) if _is_sure(each)]
+    parts = [
+        each
+        for each in (rest if leads_in else parsed.clauses)
+        if each.guess.label != "answer.repeat" or each.has("question")
+    ]
+    return [each.guess.label for each in (parsed.whole, *parts) if _is_sure(each)]
 
 
 def remark(parsed: Parsed) -> c.Remark | None:

@@ -12,11 +12,14 @@ from chat.readers.builtin.parsing import Clause, Parsed
 from chat.tasks import Task, declared
 from chat.understanding.wordlists import Span
 from chat.view import View
-from shop.items import Line
+from language import options
+from shop.catalogue import search
+from shop.items import Line, everything
 from shop.models import Ticket
 
 # The tasks whose own values look like order numbers.
 WITH_NUMBERS = ("return_parcel", "change_address", "invoice")
+FEW_ORDERS = 3
 
 
 def commands_for(ask: Ask, parsed: Parsed, view: View) -> list[c.Command]:
@@ -71,7 +74,7 @@ def exchanges(
     target: Target, clauses: Sequence[Clause], parsed: Parsed, view: View, asked: str | None = None
 ) -> list[tuple[Target, dict[str, str]]]:
     """Each item has its own wish."""
-    target = _exchanged(target, parsed, view)
+    target = _exchanged(_by_what_is_wanted(target, parsed, view), parsed, view)
     wishing = [each for each in clauses if "exchange" in each.verbs or not each.has("kept_after")]
     clauses = wishing or clauses  # "The purple one is fine" is no wish.
     number, lines = next(iter(target.orders.items()), (view.state.order_id, view.state.items))
@@ -92,6 +95,22 @@ def exchanges(
         )
         for line in lines
     ]
+
+
+def _by_what_is_wanted(target: Target, parsed: Parsed, view: View) -> Target:
+    """With no item named, "make it a 43" is about the only one that comes in 43."""
+    if parsed.items or target.names_something or view.state.items or len(view.orders) > FEW_ORDERS:
+        return target
+    fitting = [
+        (order.number, line)
+        for order in view.orders.values()
+        for line in everything(order)
+        if (bought := search.variant_of(order.items[line.index]))
+        and options.find(
+            parsed.whole.folded, {v for each in bought.product.variants.all() for v in each.options.values()}
+        )
+    ]
+    return Target({fitting[0][0]: (fitting[0][1],)}) if len(fitting) == 1 else target
 
 
 def _exchanged(target: Target, parsed: Parsed, view: View) -> Target:

@@ -9,17 +9,19 @@ from django.utils import timezone
 from chat.commands import Scope, Target
 from chat.readers.builtin import item_words, order_words
 from chat.readers.builtin.item_words import Named, Selection
-from chat.readers.builtin.parsing import Clause, Parsed
+from chat.readers.builtin.parsing import Clause, Parsed, named_items
 from chat.understanding.wordlists import cues
 from chat.view import View
 from customers.vault import references
 from language import thesaurus
+from language.data import fold
 from shop import items
 from shop.items import Line
 from shop.models import Order
 
 # The tasks in which a phone number may be just that.
 WITH_A_PHONE = ("change_address", "complaint", "delivery", "invoice", "request")
+ABOUT_ONE_ITEM = ("exchange", "repair", "report")
 NOT_BEFORE = re.compile(r"(not( the| my)?|不是|不要|别) ?$")
 Lines = dict[str, tuple[Line, ...]]
 
@@ -51,9 +53,22 @@ def find(
         return [replace(base, orders=each, scope=base.scope if any(each.values()) else unclear) for each in found]
     if chosen.kept and task != "exchange" and (rest := _the_rest(view, chosen, clauses)):
         return [replace(base, orders=rest, scope="")]
+    if task in ABOUT_ONE_ITEM and not (base.scope or parsed.items) and (spoken_of := _just_spoken_of(parsed, view)):
+        return [replace(base, orders=spoken_of)]
     excluded = [number for each in chosen.kept for number, _ in each.keys]
     excluded += filter(None, [view.state.order_id]) if cues.has("other_order", folded) else []
     return _unnamed(parsed, view, replace(base, excluded=(*base.excluded, *excluded)), own, folded)
+
+
+def _just_spoken_of(parsed: Parsed, view: View) -> Lines:
+    """The one item that their last message named, if that left nothing else in focus."""
+    if view.state.order_id or view.state.in_hand or not view.said_before or thesaurus.find(parsed.whole.folded):
+        return {}
+    keys = {key for each in named_items(fold(view.said_before[-1]), view) if not each.weak for key in each.keys}
+    if len(keys) != 1 or (order := view.order(min(keys)[0])) is None:
+        return {}
+    [(number, index)] = keys
+    return {number: (Line(index, item_words.quantity(parsed.clauses, None, order.items[index]["quantity"])),)}
 
 
 def _came_short(mention: Named, clauses: Sequence[Clause], view: View) -> bool:
@@ -124,6 +139,8 @@ def _unnamed(parsed: Parsed, view: View, base: Target, own: Sequence[Clause], fo
     listed = state.listed if state.question in ("order", None) else ()
     if picked := order_words.places(folded, len(listed)):
         return [replace(base, orders={listed[place]: ()}) for place in picked]
+    if len(listed) == 1 and state.question == "order" and parsed.has("pronoun") and not parsed.has("negation"):
+        return [replace(base, orders={listed[0]: ()}, scope="")]
     in_focus = view.order(state.order_id)
     if in_focus and (counted := _part_of_focus(view, in_focus, parsed)):
         return [replace(base, orders={in_focus.number: counted}, scope="")]
@@ -155,7 +172,8 @@ def _refused_numbers(folded: str, view: View) -> list[Order]:
 
 
 def _names_a_product(clause: Clause) -> bool:
-    starts = {kind.start for kind in thesaurus.find(clause.folded)}
+    kinds = thesaurus.find(clause.folded)
+    starts = {kind.start for kind in kinds if not cues["counter"].fullmatch(clause.folded, kind.start, kind.end)}
     return any(m.end() + m[0].isascii() in starts for m in cues["determiner"].finditer(clause.folded))
 
 

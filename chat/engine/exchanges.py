@@ -94,8 +94,8 @@ def _from_catalogue(
         return _refusing(filled, field, variants, say("not_made", product=product.name, wanted=wanted))
     stocked = [each for each in chosen if goods.in_stock(each)]
     if not stocked:
-        others = [each for each in variants if each.options != present or filled.details.get("fault_kind") != "fit"]
-        return _refusing(filled, field, others, say("out_of_stock", variant=chosen[0]))
+        rest = [each for each in variants if each.options != present or filled.details.get("fault_kind") != "fit"]
+        return _refusing(filled, field, rest, say("out_of_stock", variant=chosen[0]))
     if any(each.options != stocked[0].options for each in stocked):
         return replace(filled.having(_on_offer(stocked)), missing="replacement")
     variant = stocked[0]

@@ -99,6 +99,12 @@ def _read(folded: str, view: View) -> c.Command | None:
         task = "human" if state.question == "person" else None
         last = re.split(r"[.!。,] *(?=\w)", folded)[-1]
         closes = state.question in HARMLESS and agrees(last, task) == "yes" and not cues["no"].match(folded)
+        if (
+            state.question == "confirm_keep"
+            and cues.has("keep_it", folded)
+            and _says_no_more(cues["keep_it"].sub("", folded))
+        ):
+            return _settle(view, agreed=True)
         picks = state.question == "items" and (cues.has("whole", folded) or cues.has("every", folded))
         if not state.question or picks or not (closes or agrees(folded, task)):
             return None

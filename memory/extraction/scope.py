@@ -103,6 +103,11 @@ def is_not_own(passage: Passage) -> bool:
     return bool(NOT_ME.search(passage.folded))
 
 
+def corrects_a_number(clause: str) -> bool:
+    """As "it's 43 not 44" does."""
+    return bool(re.search(r"\d,? not (?:an? )?\d|\d码?不是\d", clause))
+
+
 def is_denied(passage: Passage, at: int) -> bool:
     """The peanuts of "allergic to nickel, not to peanuts"."""
     return bool(DENIAL.search(passage.folded[:at]))

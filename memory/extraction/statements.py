@@ -131,7 +131,7 @@ def _candidate(context: Context, value: Value) -> Candidate | None:
         and (has("allergy", passage.folded) or is_sensitive(passage, context.tags)),
         hedged=hedged,
         doubtful=certainty < KEEP,
-        unsure=(certainty < SURE and not has("changed", clause)) or inferred,
+        unsure=(certainty < SURE and not (has("changed", clause) or scope.corrects_a_number(clause))) or inferred,
         withdraws=value.role == "ended",
         changed=has("changed", clause),
         ended=has("ended", clause),

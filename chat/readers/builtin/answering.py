@@ -40,6 +40,8 @@ def leaves(ask: Ask, task: Task, view: View, amendment: c.Amend | None, negated:
     clause, asked = ask.own[0], asked_field(view)
     if ask.family == task.name:
         return clause.further and bool(amendment and amendment.target.orders.keys() - {view.state.order_id})
+    if task.name == "complaint" and ask.family == "product" and ask.chance >= BEYOND_DOUBT and clause.has("stock"):
+        return True
     if task.name in negated and asked in FREE_TEXT:
         return True
     if ask.family in DETAILS.get(task.name, ()) and not (
@@ -104,6 +106,11 @@ def _target(task: Task, clauses: Sequence[Clause], parsed: Parsed, view: View, *
     if _only_keeps(task, clauses, parsed, view):
         return Target()
     [target, *further] = targets.find(parsed, view, task.name, clauses, numbers=not has_values)
+    if order and parsed.has("other_order") and target.orders.keys() <= {order.number} and not further:
+        if parsed.has("as_well") and not task.by_item and _is_one_of_two(task, view):
+            return Target(every=True)
+        if state.details.get("scope") == "all" and not parsed.has("as_well"):
+            return Target(excluded=(order.number,), scope="all")  # "That's the ski stuff; I meant my other order"
     if order and (other := _other_order((target, *further), parsed, view)):
         return Target({other: ()}, "all")
     if further:
@@ -128,6 +135,10 @@ def _target(task: Task, clauses: Sequence[Clause], parsed: Parsed, view: View, *
     if order.number not in target.orders or not task.by_item:
         return Target() if not task.by_item and target.orders.keys() == {order.number} else target
     return replace(target, orders={order.number: _lines(task, target.orders[order.number], clauses, parsed, view)})
+
+
+def _is_one_of_two(task: Task, view: View) -> bool:
+    return sum(each.status in task.suits for each in view.orders.values()) == 2
 
 
 def _other_order(named: Sequence[Target], parsed: Parsed, view: View) -> str | None:
@@ -159,7 +170,11 @@ def _lines(task: Task, named: items.Lines, clauses: Sequence[Clause], parsed: Pa
     chosen = item_words.select(parsed, clauses, (), task.name)
     if chosen.kept and not chosen.wanted:
         return tuple(line for line in in_hand if line.index in {each.index for each in named}) or named
-    if parsed.has("as_well") and not parsed.has("only") and task.change != "exchange":
+    held = items.count(in_hand)
+    if len(named) == 1 < len(in_hand) and parsed.has("keeping_some") and 0 < named[0].quantity < held[named[0].index]:
+        return tuple(named[0] if line.index == named[0].index else line for line in in_hand)
+    adds = parsed.has("as_well") or parsed.whole.folded.startswith("and ")
+    if adds and not parsed.has("only") and task.change != "exchange":
         return items.lines_of(items.count(in_hand) | items.count(named))
     if len(named) == 1 and named[0].index in {line.index for line in in_hand} and len(in_hand) == 1:
         whole = named[0].quantity == (

@@ -1,13 +1,17 @@
 """A message that comes while no task is in hand."""
 
+from dataclasses import replace
+
 from chat import commands as c
 from chat.readers import consent
 from chat.readers.builtin import item_words, order_words, remarks, starting
-from chat.readers.builtin.asking import Ask, families
+from chat.readers.builtin.asking import REMEDIES, Ask, families
 from chat.readers.builtin.parsing import Parsed
+from chat.tasks import declared
 from chat.understanding.guessing import CERTAIN
 from chat.view import View
 from shop.items import Line
+from shop.models import Ticket
 
 LONGEST_BARE_REQUEST = 36  # bytes; a shorter one points at the message before it
 
@@ -36,6 +40,7 @@ def read(asks: list[Ask], parsed: Parsed, view: View) -> list[c.Command]:
         tasks = [] if negated else tasks
     if not (commands := [command for ask in tasks for command in starting.commands_for(ask, parsed, view)]):
         return []
+    commands = _in_place_of_a_ticket(commands, parsed, view)
     has_photo = [c.Remark("has_photo")] if "answer.photo" in remarks.labels(parsed) else []
     return [*has_photo, *(c.Drop(task, quietly=True) for task in sorted(negated - families(tasks))), *commands]
 
@@ -71,6 +76,29 @@ def _part_to_withdraw(asks: list[Ask], parsed: Parsed, view: View) -> c.Target |
     if not goes_on or len({filed[key][0] for key in dropped}) != 1:
         return None
     return c.Target({min(dropped)[0]: tuple(filed[key][1] for key in sorted(dropped))})
+
+
+def _in_place_of_a_ticket(commands: list[c.Command], parsed: Parsed, view: View) -> list[c.Command]:
+    """ "Don't resend it, just refund it" is about the items on that ticket, and takes the ticket back."""
+    refused = {declared()[name].change for name in parsed.whole.negated if name in declared()}
+    filed = [each for each in view.open_tickets if each.kind in refused and each.kind in Ticket.REMEDIES]
+    start = commands[0]
+    if len(filed) != 1 or len(commands) > 1 or not isinstance(start, c.Start) or start.task not in REMEDIES:
+        return commands
+    order, lines = filed[0].order, tuple(Line(item["index"], item["quantity"]) for item in filed[0].items)
+    if order is None or start.target.scope or (parsed.items and not starting.is_about(filed[0], parsed)):
+        return commands
+    named = {line.index for each in start.target.orders.values() for line in each}
+    if (
+        named - {line.index for line in lines}
+        or (named and len(lines) > 1)
+        or (start.target.names_something and not named)
+    ):
+        return commands
+    instead = replace(start, target=c.Target({order.number: lines}))
+    if all(line.quantity == order.items[line.index]["quantity"] for line in lines):
+        return [instead]  # The new remedy takes its place by itself.
+    return [c.Start("withdraw", fields={"ticket": str(filed[0].pk)}, words=view.text), instead]
 
 
 def _without_needless_withdrawal(tasks: list[Ask], parsed: Parsed) -> list[Ask]:

@@ -11,7 +11,7 @@ from chat.understanding.guessing import CERTAIN, SURE
 from chat.understanding.wordlists import cues
 from chat.view import View
 from customers.vault import references
-from language import thesaurus
+from language import options, thesaurus
 from language.amounts import amount_in
 from language.data import fold
 from shop.models import Order, Ticket
@@ -60,6 +60,8 @@ def _is_not_meant(ask: Ask, asks: list[Ask], parsed: Parsed, view: View) -> bool
         return not plainly and view.state.question == "person" and bool(cues["no"].match(parsed.whole.folded))
     if ask.family == "product" and parsed.whole.guess.family == "report":  # "I've had the kettle a month, and…"
         return bool(parsed.items) and not (plainly or parsed.has("question"))
+    if ask.family == "complaint" and len(parsed.clauses) > 1 and not (ask.by_its_verb or parsed.has("angry")):
+        return all(len(each.text.strip().encode()) <= remarks.LONGEST_LEAD_IN for each in ask.own)  # "Shame."
     if ask.family == "price_protection":  # "Swap it, I'll pay the difference"
         return not plainly and "exchange" in families(asks)
     names_nothing = not (ask.by_its_verb or plainly or any(c.holds(each) for c in ask.own for each in parsed.items))
@@ -126,33 +128,44 @@ def _gives_a_return_parcel(asks: list[Ask], parsed: Parsed, view: View) -> bool:
 
 
 def _cancels_a_request(asks: list[Ask], parsed: Parsed, view: View) -> bool:
-    names_a_remedy = any(each.verbs & {"refund", "exchange", "repair"} for each in parsed.clauses)
+    filed_kinds = {"refund", "exchange", "repair", "missing_item"}
+    names_a_remedy = parsed.has("a_request") or any(each.verbs & filed_kinds for each in parsed.clauses)
     repaying = view.state.in_hand and view.state.intent in ("cancel_order", "refund")
     return families(asks) == {"cancel_order"} and names_a_remedy and not repaying and bool(view.open_tickets)
 
 
 def _declines_what_was_filed(asks: list[Ask], parsed: Parsed, view: View) -> bool:
     """As in "it works again, so no need for the repair"."""
-    if any(each.by_its_verb or (each.chance >= CERTAIN and each.family != "report") for each in asks):
+    if any(each.by_its_verb or (each.chance >= CERTAIN and each.family not in ("report", "memory")) for each in asks):
         return False
     kinds = {declared()[name].change for name in parsed.whole.negated if name in declared()}
     declines = not kinds and any(each.guess.labels.get("answer.decline", 0) >= CERTAIN for each in parsed.clauses[1:])
     filed = [each for each in view.open_tickets if each.kind in kinds or (declines and each.kind in Ticket.REMEDIES)]
     named = any(starting.is_about(each, parsed) for each in filed) or not parsed.items
-    return bool(asks and filed) and named and not (view.state.requests or view.state.question)
+    return bool(filed) and named and not (view.state.requests or view.state.question)
 
 
 def _asks_after_a_request(asks: list[Ask], parsed: Parsed, view: View) -> bool:
     """ "Has the number been changed?" makes no new request, and nor does "why was it only $15?"."""
-    if not (parsed.has("done_yet") or parsed.has("why")) or len(asks) > 1 or parsed.has("asking"):
+    resent_when = parsed.has("when") and parsed.whole.verbs == {"missing_item"} and bool(asks)
+    if not (resent_when or parsed.has("done_yet") or parsed.has("why")) or len(asks) > 1 or parsed.has("asking"):
         return False
     kinds = {declared()[each.family].change for each in asks if each.family in declared()} - {None}
-    if parsed.has("done_yet"):
-        theirs = [each for each in view.tickets if each.kind in kinds or not asks]
+    if resent_when or parsed.has("done_yet"):
+        theirs = [each for each in view.tickets if each.kind in kinds or not (asks or parsed.products)]
         return bool(theirs or (view.promises and families(asks) <= {"change_address", "delivery", "request"}))
     decided = [each for each in view.tickets[:1] if each.status in (Ticket.Status.APPROVED, Ticket.Status.REJECTED)]
     about_it = [each for each in decided if not parsed.items or starting.is_about(each, parsed)]
     return any(kinds <= {each.kind, "refund"} for each in about_it) and view.state.current_step != "refused"
+
+
+def _wants_a_size_instead(asks: list[Ask], parsed: Parsed, view: View) -> bool:
+    """As in "could you send a 40 instead of the money?"."""
+    refunding = view.state.in_hand and view.state.intent == "refund" and len(view.state.items) == 1
+    order = view.order(view.state.order_id) if refunding else None
+    if order is None or not parsed.has("instead_of_money"):
+        return False
+    return any(each.has("size") or options.cues.has("colour", each.folded) for each in parsed.clauses[-1:])
 
 
 def _asks_a_price(asks: list[Ask], parsed: Parsed, view: View) -> bool:
@@ -171,7 +184,8 @@ def _goes_on_shopping(asks: list[Ask], parsed: Parsed, view: View) -> bool:
     """After an answer about products, "I meant a top, not shoes" is no wrong delivery."""
     unsure = all(each.chance < CERTAIN and not each.by_its_verb for each in asks)
     if view.state.question == "product_kind":
-        return unsure and not remarks.remark(parsed) and not remarks.gives_up(parsed, view)
+        is_a_remark = remarks.remark(parsed) or remarks.gives_up(parsed, view)
+        return unsure and (bool(parsed.products) or not is_a_remark)
     mistaken = bool(families(asks) & {"missing_item", "exchange"}) and not parsed.has("received")
     return view.state.intent == "product" and unsure and mistaken and bool(thesaurus.find(parsed.whole.folded))
 
@@ -206,6 +220,7 @@ ANY_TIME: dict[str, Rule] = {
     "track_refund.promise": _chases_a_promise,
     "complaint": _only_complains,
     "track_order": _asks_after_a_numbered_order,
+    "exchange": _wants_a_size_instead,
     "product.price": _asks_a_price,
     "withdraw": _cancels_a_request,
 }

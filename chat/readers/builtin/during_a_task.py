@@ -27,6 +27,8 @@ def read(asks: list[Ask], parsed: Parsed, view: View) -> list[c.Command]:
     amendment = answering.amendment(task, parsed.clauses, parsed, view)
     if (after_yes := _after_a_yes(asks, amendment, parsed, view)) is not None:
         return after_yes
+    if _leaves_it_be(asks, parsed, view):
+        return [c.Drop(task.name)]
     if _asks_the_amount(parsed, view) and not (amendment and _changes_the_request(amendment, view)):
         return [c.Remark("repeat")]
     if aside := _aside(asks, parsed):
@@ -101,7 +103,22 @@ def _is_background(clause: Clause, parsed: Parsed, view: View) -> bool:
     """As in "yes resend, I need them for class". It is let pass only where staff have the last word."""
     for_staff = view.state.proposal is not None and view.state.proposal.outcome == "ticket"
     specific = clause.verbs or any(map(str.isdigit, clause.text)) or any(map(clause.holds, parsed.items))
-    return for_staff and clause.guess.labels["answer.context"] >= SURE and not (specific or clause.has("numbers"))
+    return (
+        for_staff and clause.guess.labels.get("answer.context", 0) >= SURE and not (specific or clause.has("numbers"))
+    )
+
+
+def _leaves_it_be(asks: list[Ask], parsed: Parsed, view: View) -> bool:
+    """As in "no, leave it, she needs that rug": what follows is the reason, whatever it names."""
+    first, *rest = parsed.clauses
+    drops = first.guess.labels.get("answer.drop", 0) >= answering.BEYOND_DOUBT and not any(
+        map(first.holds, parsed.items)
+    )
+    goes_on = any(
+        each.verbs or each.has("only") or each.has("question") or each.guess.label == "answer" for each in rest
+    )
+    wants_more = any(each.chance >= CERTAIN for each in asks) or parsed.has("correcting") or parsed.has("asking")
+    return bool(view.state.proposal and rest) and drops and not (goes_on or wants_more)
 
 
 def _asks_the_amount(parsed: Parsed, view: View) -> bool:

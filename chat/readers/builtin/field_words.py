@@ -158,7 +158,11 @@ def _title(said: Said) -> dict[str, str]:
     if cues.has("no_title", fold(title or said.text)) and not cues.has("organisation", fold(title or said.text)):
         title, said = None, replace(said, asked=None)  # "I'll have to ask the accounts people"
     if personal := cues["personal"].search(folded):
-        return {"title": said.parsed.whole.text[personal.start() : personal.end()], "tax_number": DECLINED}
+        words = said.parsed.whole.text[personal.start() : personal.end()]
+        is_a_title = " " not in words  # "In my own name" only says what to put.
+        return {"tax_number": DECLINED} | ({"title": words} if is_a_title else {"title": DECLINED, "note": words})
+    while title and (lead := cues["title_lead"].match(fold(title))):
+        title = title[lead.end() :].lstrip(" :：")
     refers_back = not title or cues.has("same_details", fold(title)) or title.lower().startswith("and ")
     if said.has("same_details") and refers_back:
         return dict.fromkeys(("title", "tax_number"), AS_BEFORE)

@@ -27,9 +27,14 @@ class Selection:
 def select(parsed: Parsed, own: Sequence[Clause], others: Sequence[Clause], task: str) -> Selection:
     """`own` are the clauses that ask, and `others` those around them that belong to no other request."""
     named = [each for each in parsed.items if any(clause.holds(each) for clause in (*own, *others))]
+    named = [each for each in named if not _is_compared(parsed, each)] or named
     kept = [each for each in named if _is_kept(parsed, each, own, task)]
     kept += [each for each in named if each not in kept and any(_listed_with(parsed, each, other) for other in kept)]
-    counted = any(count > 1 for each in others if any(map(each.holds, named)) for count, *_ in _counts(each))
+    counted = any(
+        (count > 1 and any(map(each.holds, named))) or _ends_with("needed_before", before)
+        for each in others
+        for count, before, *_ in _counts(each)
+    )
     if not counted and any(each.has("the_rest") and each.verbs and not any(map(each.holds, named)) for each in own):
         kept = named  # "Only the hat fits. Refund the rest."
     if task == "missing_item" and (absent := [each for each in parsed.items if _is_absent(parsed, each)]):
@@ -116,7 +121,7 @@ def _counts(clause: Clause) -> list[tuple[int, str, str, int]]:
         for place, word in enumerate(data.load(cues.folder, language)["words"]["numbers"], 1)
     }
     pattern = rf"{cues['numbers'].pattern}|(?<![\d.])\d{{1,2}}(?!\.?\d)"
-    text = clause.folded
+    text = clause.folded.replace("俩", "2").replace("仨", "3")
     return [
         (numbers.get(match[0]) or int(match[0]), text[: match.start()], text[match.end() :], match.end())
         for match in re.finditer(pattern, text, re.ASCII)
@@ -141,6 +146,8 @@ def _is_kept(parsed: Parsed, mention: Named, own: Sequence[Clause], task: str) -
         return False  # "No, only the hat" is what is missing, and "only the hat came" what is not.
     if task == "missing_item" and (_ends_with("absent_before", before) or _ends_with("present_before", before)):
         return not _ends_with("absent_before", before) and clause.guess.label != "missing_item.parcel"
+    if clause.negated and clause.negated.isdisjoint({task, "refund", "cancel_order"}):
+        return False  # "Don't resend the mug" leaves it free for a refund.
     instead = task == "exchange" and len({each.keys for each in parsed.items}) == 1 and task not in clause.negated
     if task == "withdraw" or instead or re.search(r"(keep|留) ?(one|1|一)", before + after):
         return False
@@ -168,6 +175,12 @@ def _is_kept(parsed: Parsed, mention: Named, own: Sequence[Clause], task: str) -
     if len(parsed.items) == 1 and not any(map(parsed.has, ("keeping", "the_rest", "whole", "every"))):
         keeping = [each for each in keeping if each.guess.family != "answer"]  # A guess alone must not mean "the rest".
     return any(each is clause or not _counts(each) for each in keeping)  # "Of the mugs, I'm keeping two" is a count.
+
+
+def _is_compared(parsed: Parsed, mention: Named) -> bool:
+    """As the jacket is in "the same size as the jacket" and 跟外套一样的码."""
+    before, after = parsed.whole.folded[: mention.start], parsed.whole.folded[mention.end :]
+    return _ends_with("compared_before", before) or (before.endswith(("跟", "和")) and after.startswith("一样"))
 
 
 def _is_absent(parsed: Parsed, mention: Named) -> bool:

@@ -43,7 +43,8 @@ def read(parsed: Parsed, asks: list[Ask], view: View) -> list[c.Command]:
             *([c.Remember(others, passing=passing)] if reading.statements else []),
             c.Forget(Target("named", keys=keys)),
         ]
-    if wrong := _denied(parsed, reading.statements, view):
+    is_a_request = any(each.by_its_verb for each in asks) and not parsed.has("not_me")
+    if not is_a_request and (wrong := _denied(parsed, reading.statements, view)):
         others = tuple(each for each in reading.statements if each.key not in [fact.key for fact in wrong])
         return [c.Unlearn(tuple(fact.id for fact in wrong)), *([c.Remember(others)] if others else [])]
     noted = [c.Remember(reading.statements, reading.private)] if reading.statements or reading.private else []
@@ -111,6 +112,11 @@ def _belongs_to(command: c.Command, statement: Candidate, parsed: Parsed, view: 
     fields = command.fields if isinstance(command, c.Start | c.Amend) else {}
     if statement.subject == "order":
         return "wish" in fields  # The ticket holds it.
+    is_after_sale = isinstance(command, c.Start | c.Amend | c.Report | c.Confirm | c.Drop)
+    if is_after_sale and statement.attribute == "budget" and not parsed.has("spending"):
+        return True  # "That's $250 of stuff!"
+    if is_after_sale and statement.doubtful and not (parsed.has("lasting") or parsed.has("wears")):
+        return True  # It is not worth a question in the middle of a task.
     if statement.attribute.startswith("delivery_") and "wish" in fields:
         return (parsed.has("question") or parsed.has("asking")) and not parsed.has("lasting")
     if statement.attribute in TAUGHT and fields.keys() & {"title", "tax_number"}:

@@ -24,6 +24,7 @@ Thing = tuple[str, tuple[options.Choice, ...]]  # its name and options
 WORD = re.compile(rf"[a-z][a-z\d]+|(?=([{HAN}]{{2}}))")
 BRACKETS = re.compile(r"[(（【].*?[)）】]| - .*| (for|with) .*")
 NEXT_IN_LIST = re.compile(r"(?:,| and) the |[和跟、]")
+GENERAL_KINDS = ("shoe", "clothes", "bag")
 SHORTEST_MISSPELLING = 5
 LONGEST_OPTION = 2  # Chinese characters, as in 枕头 高款
 NEAR = 14  # characters between a name and an option that tells two like items apart
@@ -125,7 +126,7 @@ def _name(name: str) -> Words:
 
 
 def _singular(word: str) -> str:
-    return re.sub(r"(?<=[sxh])es$|(?<=\w\w)(?<!s)s$", "", re.sub("ies$", "y", word))
+    return re.sub(r"(?<=[sxh])es$|(?<=\w\w)(?<!s)s$", "", re.sub(r"(?<=\w\w)ies$", "y", word))
 
 
 def _runs(text: Words, name: Words) -> list[tuple[Places, bool]]:
@@ -198,7 +199,7 @@ def _not_by_synonym(said: str, keys: list[Key], things: Mapping[Key, Thing]) -> 
     """Where it is one thing's name, or ends it, it is no synonym for another. "Shoes" are still any kind of them."""
     names = {key: _name(things[key][0]).text for key in keys}
     is_general = len(said) == 1 or any(
-        kind.name == _singular(said) and said.isascii() and said.isalpha() for kind in thesaurus.find(said)
+        kind.name == _singular(said) and kind.name in GENERAL_KINDS for kind in thesaurus.find(said)
     )
     exact = any(each == said or (each.endswith(said) and not is_general) for each in names.values())
     return [key for key in keys if said in names[key]] if exact else keys

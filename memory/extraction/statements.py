@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from language import dates
+from language import dates, thesaurus
 from language.data import fold
 from language.pii import REFERENCE
 from memory import catalogue
@@ -15,6 +15,7 @@ from memory.catalogue import Attribute
 from memory.extraction import features, mentions, scope
 from memory.extraction.candidate import LONGEST_VALUE, Candidate
 from memory.extraction.cues import CUES, has
+from memory.extraction.questions import SIZES
 from memory.extraction.scope import Passage
 from memory.extraction.tagger import Tags, Value
 
@@ -22,6 +23,7 @@ from memory.extraction.tagger import Tags, Value
 OFFER, KEEP, SURE = 0.45, 0.65, 0.8
 SENSITIVE_WORDING, SENSITIVE_MEANING = 0.2, 0.36  # low, because doubt counts as health or belief
 SENSITIVE_NOUN = 0.45  # Alone, the name of an ingredient is near to that of a medicine.
+PLAUSIBLE = 0.1  # from this chance, a size may be of the kind that was told before it
 LIST_SLACK = 18  # bytes
 
 PUNCTUATION = " ,.:;!?~-，。：；、！？～…\n"
@@ -87,6 +89,8 @@ def _candidate(context: Context, value: Value) -> Candidate | None:
     akin = next((group for group in AKIN if name in group), {name})
     if name == "clothing_size" and not fits("shoe_size", words):
         akin = {"clothing_size", "shoe_size"}
+    if name in SIZES and (kind := _kind_told_before(context, value)) and fits(kind, words):
+        name, akin = kind, set(SIZES)
     certainty = value.certainty * sum(value.attributes.get(each, 0) for each in akin)
     untopical = name == "favourite" and not any(each.role == "topic" for each in context.tags.values)
     name = "likes" if untopical or _is_one_taste_of_many(name, passage.clause(value.start)) else name
@@ -138,6 +142,18 @@ def _candidate(context: Context, value: Value) -> Candidate | None:
         **fields,
         **validity,
     )
+
+
+def _kind_told_before(context: Context, value: Value) -> str | None:
+    """In "I take 44 in boots and my wife 38", the second person's size is of the same kind as the first's."""
+    passage = context.passage
+    start, _ = passage.around(value.start, scope.SENTENCE_END)
+    earlier = [each for each in context.tags.values if start <= each.start < value.start]
+    people = [each for each in passage.people if earlier and earlier[-1].end <= each.start < value.start]
+    if not people or thesaurus.find(passage.folded[people[0].start : passage.around(value.start)[1]]):
+        return None
+    kind = next(iter(earlier[-1].attributes))
+    return kind if kind in SIZES and value.attributes.get(kind, 0) >= PLAUSIBLE else None
 
 
 def _is_listed(passage: Passage, value: Value) -> bool:

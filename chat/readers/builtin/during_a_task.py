@@ -117,7 +117,7 @@ def _leaves_it_be(asks: list[Ask], parsed: Parsed, view: View) -> bool:
     goes_on = any(
         each.verbs or each.has("only") or each.has("question") or each.guess.label == "answer" for each in rest
     )
-    wants_more = any(each.chance >= CERTAIN for each in asks) or parsed.has("correcting") or parsed.has("asking")
+    wants_more = any(each.chance >= CERTAIN for each in asks) or parsed.has("correcting")
     return bool(view.state.proposal and rest) and drops and not (goes_on or wants_more)
 
 

@@ -75,7 +75,7 @@ def of_items(folded: str, orders: Iterable[Order]) -> list[Mention[ItemKey]]:
         for index, item in enumerate(order.items):
             name, trailing = _without_options(item["name"])
             things[order.number, index] = (name, tuple((item.get("options") or {}).items()) or trailing)
-    return find(folded, things)
+    return find(folded, things, owned=True)
 
 
 @lru_cache(maxsize=2048)
@@ -96,8 +96,11 @@ def _is_an_option(word: str, before: str) -> bool:
     return plainly or word[:1].isdigit() or (len(word) <= LONGEST_OPTION and bool(thesaurus.find(before)))
 
 
-def find(folded: str, things: Mapping[Key, Thing]) -> list[Mention[Key]]:
-    """One thing drops out where another matches the same words and more."""
+def find(folded: str, things: Mapping[Key, Thing], *, owned: bool = False) -> list[Mention[Key]]:
+    """One thing drops out where another matches the same words and more.
+
+    Of things that are `owned`, "the hat" is the one of that name; in a catalogue, a hat may be a beanie.
+    """
     text = Words(folded)
     by_name = {name: _runs(text, _name(name)) for name in {name for name, _ in things.values()}}
     found = [(places, strong, key) for key, (name, _) in things.items() for places, strong in by_name[name]]
@@ -113,9 +116,8 @@ def find(folded: str, things: Mapping[Key, Thing]) -> list[Mention[Key]]:
     for places, fitting in groups.items():
         keys = [key for strong, key in fitting if strong]
         start, end = min(places), max(places) + 1
-        alike = {
-            key: things[key][1] for key in _not_by_synonym(folded[start:end], keys or [k for _, k in fitting], things)
-        }
+        meant = _not_by_synonym(folded[start:end], keys or [k for _, k in fitting], things, owned)
+        alike = {key: things[key][1] for key in meant}
         mentions.append(_with_options(folded, Mention(start, end, tuple(alike), weak=not keys), alike))
     return sorted((each for each in mentions if not each.weak or _stands(each, mentions, text)), key=lambda m: m.start)
 
@@ -195,11 +197,12 @@ def _places(kind: thesaurus.Kind) -> Places:
     return frozenset(range(kind.start, kind.end))
 
 
-def _not_by_synonym(said: str, keys: list[Key], things: Mapping[Key, Thing]) -> list[Key]:
+def _not_by_synonym(said: str, keys: list[Key], things: Mapping[Key, Thing], owned: bool) -> list[Key]:
     """Where it is one thing's name, or ends it, it is no synonym for another. "Shoes" are still any kind of them."""
     names = {key: _name(things[key][0]).text for key in keys}
     is_general = len(said) == 1 or any(
-        kind.name == _singular(said) and kind.name in GENERAL_KINDS for kind in thesaurus.find(said)
+        kind.name == _singular(said) and (kind.name in GENERAL_KINDS if owned else said.isascii() and said.isalpha())
+        for kind in thesaurus.find(said)
     )
     exact = any(each == said or (each.endswith(said) and not is_general) for each in names.values())
     return [key for key in keys if said in names[key]] if exact else keys

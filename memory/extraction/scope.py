@@ -14,6 +14,7 @@ from memory.extraction.mentions import Mention
 SENTENCE_END = re.compile(r"[!?;。\n]+|\.+(?=\s|$)")
 CLAUSE_END = re.compile(rf"{SENTENCE_END.pattern}|,(?!\d{{3}})|\s[-–]\s|—")
 DENIAL = re.compile(r"(?:\bnot (?:to |an? |the )?|(?<!是)不是)$")
+DISLIKING = re.compile(r"(?:(?<!不)(?:讨厌|反感|不喜欢|受不了)|\bi (?:hate|dislike|can'?t stand|don'?t like) )$")
 NOT_ME = re.compile(r"(?:\bnot (?:me|mine)|\bi'?m not(?: allergic)?|不是我的?|我不过敏)(?:[,.;!。]|$)")
 GIFT = re.compile(r"\b(?:gift|present|birthday)\b|礼物|生日")
 # All that follows "this is the e-mail they sent:", and the rest of the clause after "your chart says".
@@ -117,6 +118,11 @@ def is_denied_after(passage: Passage, at: int) -> bool:
     """A "not" follows in its clause, other than the one that sets it against another: "blue not red"."""
     after = passage.folded[at : passage.around(max(0, at - 1))[1]].lstrip()
     return has("not", after) and not CUES["not"].match(after) and not has("conjunction", after)
+
+
+def is_disliked(passage: Passage, at: int) -> bool:
+    """Beside a liking, as in "I love teal and I hate beige", the tagger can take the second for another."""
+    return bool(DISLIKING.search(passage.folded[:at]))
 
 
 def turns_down(folded: str, *, bare_no: bool = True) -> bool:

@@ -89,6 +89,8 @@ def _candidate(context: Context, value: Value) -> Candidate | None:
     akin = next((group for group in AKIN if name in group), {name})
     if name == "clothing_size" and not fits("shoe_size", words):
         akin = {"clothing_size", "shoe_size"}
+    if name in (*LIKINGS, "dislikes") and value.role == "value" and scope.is_disliked(passage, value.start):
+        name, akin = "dislikes", {*LIKINGS, *AKIN[1]}
     if name in SIZES and (kind := _kind_told_before(context, value)) and fits(kind, words):
         name, akin = kind, set(SIZES)
     certainty = value.certainty * sum(value.attributes.get(each, 0) for each in akin)

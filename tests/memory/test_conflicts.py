@@ -200,3 +200,12 @@ def test_a_second_cousin_does_not_outdate_what_was_said_of_the_first(visitor):
     visitor.say("我表姐穿37码的鞋")
     assert "cousin.shoe_size" in visitor.known
     assert not exclusions.of(visitor.customer).outdated
+
+
+@pytest.mark.parametrize(
+    ("said", "disliked"),
+    [("我喜欢蓝色，最讨厌灰色", "灰色"), ("我喜欢白色 不喜欢红色", "红色"), ("I love teal and I hate beige", "beige")],
+)
+def test_a_dislike_beside_a_liking_is_kept_as_a_dislike(visitor, said, disliked):
+    visitor.say(said)
+    assert [key for key in visitor.known if "dislikes" in key] == [f"self.dislikes.{disliked}"]

@@ -46,7 +46,7 @@ def prepare() -> bool:
     return True
 
 
-def embed(texts: Sequence[str]) -> np.ndarray | None:
+def embed(texts: Sequence[str], *, keep: bool = False) -> np.ndarray | None:
     """A unit float32 row for each text, or None while there is no model."""
     if (model := _configured()) is None:
         return None
@@ -55,7 +55,7 @@ def embed(texts: Sequence[str]) -> np.ndarray | None:
     missing = [text for text in texts if text not in vectors]
     for start in range(0, len(missing), TEXTS_AT_ONCE):
         batch = missing[start : start + TEXTS_AT_ONCE]
-        if (encoded := encode(batch, keep=False)) is None:
+        if (encoded := encode(batch, keep=keep)) is None:
             return None
         vectors |= {text: each.vector for text, each in zip(batch, encoded, strict=True)}
     return np.stack([vectors[text] for text in texts]) if texts else np.empty((0, 0), dtype=np.float32)

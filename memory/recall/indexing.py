@@ -15,6 +15,7 @@ from memory.recall.models import IndexStatus, MessageVector
 from sessions_app.models import Message
 
 BATCH = 128
+FEW = 32  # A chat's new messages stay encoded for its summary to read; an import's would only crowd them out.
 
 Note = UserMemory | MemorySummary
 
@@ -32,7 +33,7 @@ def advance(customer_id: int) -> Progress:
     unwanted = excluded.hidden - excluded.masked  # Forgotten, or never to be remembered: no vector is kept.
     notes, messages = _waiting(customer_id, model, unwanted) if model else ([], [])
     texts = [note.text for note in notes] + [text for _, text in messages]
-    vectors = embeddings.embed(texts)
+    vectors = embeddings.embed(texts, keep=len(texts) <= FEW)
     progress = Progress.MORE_TO_DO if len(texts) >= BATCH else Progress.DONE
     with transaction.atomic():
         if not identity.lock(customer_id).memory_enabled:

@@ -91,9 +91,9 @@ def test_recall_works_throughout_a_change_to_a_model_of_another_size(
 
 
 def test_nothing_is_written_for_a_customer_erased_during_the_embedding(past, customer, monkeypatch):
-    def erase_meanwhile(texts, embed=embeddings.embed):
+    def erase_meanwhile(texts, embed=embeddings.embed, **options):
         Customer.objects.update(erasing_since=timezone.now())
-        return embed(texts)
+        return embed(texts, **options)
 
     past(KETTLE)
     monkeypatch.setattr(embeddings, "embed", erase_meanwhile)

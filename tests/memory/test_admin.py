@@ -95,7 +95,7 @@ def test_the_list_makes_as_many_queries_for_100_000_memories_as_for_one(visitor,
 
 def test_a_review_is_settled_once_with_the_edited_value(visitor, staff):
     fill(visitor)
-    client, waiting = staff("support"), visitor.customer.candidates.latest("pk")
+    client, waiting = staff("support"), visitor.customer.candidates.get()
     decision = {"do": f"accept:{waiting.pk}", f"value-{waiting.pk}": "Rennes"}
     assert staff("compliance").post(reverse(LISTS[1]), decision).status_code == 403
     client.post(reverse(LISTS[1]), decision)

@@ -40,12 +40,15 @@ def lines_of(units: Counter[int]) -> Lines:
     return tuple(Line(index, quantity) for index, quantity in sorted(units.items()))
 
 
+def of_ticket(ticket: "Ticket") -> Lines:
+    return tuple(Line(item["index"], item["quantity"]) for item in ticket.items)
+
+
 def on_tickets(order: "Order", tickets: Iterable["Ticket"]) -> Counter[int]:
     """The units that these tickets name. A remedy that names none is for the whole order."""
     lines: list[Line] = []
     for ticket in tickets:
-        named = [Line(item["index"], item["quantity"]) for item in ticket.items]
-        lines += named or (everything(order) if ticket.kind in ticket.REMEDIES else ())
+        lines += of_ticket(ticket) or (everything(order) if ticket.kind in ticket.REMEDIES else ())
     return count(lines)
 
 

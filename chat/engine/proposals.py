@@ -122,7 +122,7 @@ def _to_revise(task: Task, request: Request, decision: rules.Decision) -> Ticket
 
 
 def _revise(step: Step, view: View, task: Task, order: Order, filed: Ticket) -> Step:
-    lines = tuple(Line(item["index"], item["quantity"]) for item in filed.items)
+    lines = items.of_ticket(filed)
     said = fields.given(step.state.details)
     filled = Filled(step.state.details | filed.details | said if task.change == "invoice" else step.state.details)
     if task.change == "exchange":

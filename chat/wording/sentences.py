@@ -159,7 +159,7 @@ def _ticket_title(voice: Voice, ticket: Ticket) -> str:
     kind = voice.say(f"kind_{ticket.kind}")
     if ticket.order is None:
         return voice.say("ticket", kind=kind, ticket=ticket.pk)
-    lines = tuple(items.Line(item["index"], item["quantity"]) for item in ticket.items)
+    lines = items.of_ticket(ticket)
     what = _text(voice, Items(ticket.order, lines))
     return voice.say(
         "ticket_for_items" if lines else "ticket_for",

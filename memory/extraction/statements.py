@@ -85,17 +85,7 @@ def _candidate(context: Context, value: Value) -> Candidate | None:
     words = passage.text[value.start : value.end].strip(PUNCTUATION)
     if words == passage.text.strip(PUNCTUATION + "<>()"):  # a value alone answers some question of ours
         return None
-    name = next((name for name in value.attributes if fits(name, words)), "")
-    akin = next((group for group in AKIN if name in group), {name})
-    if name == "clothing_size" and not fits("shoe_size", words):
-        akin = {"clothing_size", "shoe_size"}
-    if name in (*LIKINGS, "dislikes") and value.role == "value" and scope.is_disliked(passage, value.start):
-        name, akin = "dislikes", {*LIKINGS, *AKIN[1]}
-    if name in SIZES and (kind := _kind_told_before(context, value)) and fits(kind, words):
-        name, akin = kind, set(SIZES)
-    certainty = value.certainty * sum(value.attributes.get(each, 0) for each in akin)
-    untopical = name == "favourite" and not any(each.role == "topic" for each in context.tags.values)
-    name = "likes" if untopical or _is_one_taste_of_many(name, passage.clause(value.start)) else name
+    name, certainty = _attribute(context, value, words)
     attribute = catalogue.attribute(name)
     if certainty < OFFER or scope.is_unasserted(passage, value.start, value.end, personal=attribute.personal):
         return None
@@ -144,6 +134,22 @@ def _candidate(context: Context, value: Value) -> Candidate | None:
         **fields,
         **validity,
     )
+
+
+def _attribute(context: Context, value: Value, words: str) -> tuple[str, float]:
+    """What it is a value of, and how certain that is, counting the attributes that are akin to it."""
+    passage = context.passage
+    name = next((name for name in value.attributes if fits(name, words)), "")
+    akin = next((group for group in AKIN if name in group), {name})
+    if name == "clothing_size" and not fits("shoe_size", words):
+        akin = {"clothing_size", "shoe_size"}
+    if name in (*LIKINGS, "dislikes") and value.role == "value" and scope.is_disliked(passage, value.start):
+        name, akin = "dislikes", {*LIKINGS, *AKIN[1]}
+    if name in SIZES and (kind := _kind_told_before(context, value)) and fits(kind, words):
+        name, akin = kind, set(SIZES)
+    certainty = value.certainty * sum(value.attributes.get(each, 0) for each in akin)
+    untopical = name == "favourite" and not any(each.role == "topic" for each in context.tags.values)
+    return "likes" if untopical or _is_one_taste_of_many(name, passage.clause(value.start)) else name, certainty
 
 
 def _kind_told_before(context: Context, value: Value) -> str | None:

@@ -7,10 +7,9 @@ from chat.readers import consent
 from chat.readers.builtin import item_words, order_words, remarks, starting
 from chat.readers.builtin.asking import REMEDIES, Ask, families
 from chat.readers.builtin.parsing import Parsed
-from chat.tasks import declared
 from chat.understanding.guessing import CERTAIN
 from chat.view import View
-from shop.items import Line
+from shop.items import of_ticket
 from shop.models import Ticket
 
 LONGEST_BARE_REQUEST = 36  # bytes; a shorter one points at the message before it
@@ -64,9 +63,9 @@ def _part_to_withdraw(asks: list[Ask], parsed: Parsed, view: View) -> c.Target |
     withdrawn = [clause for each in asks if each.family == "withdraw" for clause in each.own]
     kept = [*chosen.kept, *(each for each in parsed.items if any(clause.holds(each) for clause in withdrawn))]
     filed = {
-        (ticket.order.number, item["index"]): (ticket, Line(item["index"], item["quantity"]))
+        (ticket.order.number, line.index): (ticket, line)
         for ticket in view.open_tickets
-        for item in ticket.items
+        for line in of_ticket(ticket)
         if ticket.order
     }
     standing = {key for key, (ticket, _) in filed.items() if ticket.kind == going_on[0].family}
@@ -80,12 +79,11 @@ def _part_to_withdraw(asks: list[Ask], parsed: Parsed, view: View) -> c.Target |
 
 def _in_place_of_a_ticket(commands: list[c.Command], parsed: Parsed, view: View) -> list[c.Command]:
     """ "Don't resend it, just refund it" is about the items on that ticket, and takes the ticket back."""
-    refused = {declared()[name].change for name in parsed.whole.negated if name in declared()}
-    filed = [each for each in view.open_tickets if each.kind in refused and each.kind in Ticket.REMEDIES]
+    filed = [each for each in view.open_tickets if each.kind in parsed.refused_changes and each.kind in Ticket.REMEDIES]
     start = commands[0]
     if len(filed) != 1 or len(commands) > 1 or not isinstance(start, c.Start) or start.task not in REMEDIES:
         return commands
-    order, lines = filed[0].order, tuple(Line(item["index"], item["quantity"]) for item in filed[0].items)
+    order, lines = filed[0].order, of_ticket(filed[0])
     if order is None or start.target.scope or (parsed.items and not starting.is_about(filed[0], parsed)):
         return commands
     named = {line.index for each in start.target.orders.values() for line in each}

@@ -138,7 +138,7 @@ def _declines_what_was_filed(asks: list[Ask], parsed: Parsed, view: View) -> boo
     """As in "it works again, so no need for the repair"."""
     if any(each.by_its_verb or (each.chance >= CERTAIN and each.family not in ("report", "memory")) for each in asks):
         return False
-    kinds = {declared()[name].change for name in parsed.whole.negated if name in declared()}
+    kinds = parsed.refused_changes
     declines = not kinds and any(each.guess.labels.get("answer.decline", 0) >= CERTAIN for each in parsed.clauses[1:])
     filed = [each for each in view.open_tickets if each.kind in kinds or (declines and each.kind in Ticket.REMEDIES)]
     named = any(starting.is_about(each, parsed) for each in filed) or not parsed.items

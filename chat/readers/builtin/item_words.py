@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 
 from chat.readers.builtin.mentions import ItemKey, Mention
@@ -114,16 +115,20 @@ def _points_at_one(before: str) -> bool:
     return re.search(r"(the|that|this|new|other|这|那|另|另外|每) ?$", before) is not None
 
 
-def _counts(clause: Clause) -> list[tuple[int, str, str, int]]:
-    numbers = {
+@cache
+def _number_words() -> dict[str, int]:
+    return {
         word: place
         for language in data.LANGUAGES
         for place, word in enumerate(data.load(cues.folder, language)["words"]["numbers"], 1)
     }
+
+
+def _counts(clause: Clause) -> list[tuple[int, str, str, int]]:
     pattern = rf"{cues['numbers'].pattern}|(?<![\d.])\d{{1,2}}(?!\.?\d)"
     text = clause.folded.replace("俩", "2").replace("仨", "3")
     return [
-        (numbers.get(match[0]) or int(match[0]), text[: match.start()], text[match.end() :], match.end())
+        (_number_words().get(match[0]) or int(match[0]), text[: match.start()], text[match.end() :], match.end())
         for match in re.finditer(pattern, text, re.ASCII)
         if match[0] != "0"
         and (match[0].isascii() or cues["counter"].match(text, match.end()))

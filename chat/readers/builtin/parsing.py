@@ -6,6 +6,7 @@ from functools import cached_property
 
 from chat.readers.builtin import clauses, mentions
 from chat.readers.builtin.mentions import ItemKey, Mention
+from chat.tasks import declared
 from chat.understanding import guessing, wordlists
 from chat.understanding.guessing import Guess
 from chat.understanding.wordlists import Span, cues
@@ -60,6 +61,11 @@ class Parsed:
     @property
     def is_short(self) -> bool:
         return len(self.whole.text.encode()) <= SHORT
+
+    @property
+    def refused_changes(self) -> set[str | None]:
+        """What the tasks that it turns down would change, which is also the kind of their tickets."""
+        return {declared()[name].change for name in self.whole.negated if name in declared()}
 
     def has(self, cue: str) -> bool:
         return self.whole.has(cue)

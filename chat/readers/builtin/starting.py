@@ -14,7 +14,7 @@ from chat.understanding.wordlists import Span
 from chat.view import View
 from language import options
 from shop.catalogue import search
-from shop.items import Line, everything
+from shop.items import everything, of_ticket
 from shop.models import Ticket
 
 # The tasks whose own values look like order numbers.
@@ -150,7 +150,7 @@ def _already_filed(task: Task, view: View) -> list[Target]:
     filed = [each for each in view.open_tickets if each.kind == task.change and each.order]
     if len(filed) != 1 or filed[0].order is None:
         return []
-    return [Target({filed[0].order.number: tuple(Line(item["index"], item["quantity"]) for item in filed[0].items)})]
+    return [Target({filed[0].order.number: of_ticket(filed[0])})]
 
 
 def _question(ask: Ask, parsed: Parsed, view: View) -> list[c.Command]:
